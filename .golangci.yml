@@ -1,0 +1,91 @@
+version: "2"
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [agentbench]
+
+linters:
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - forbidigo
+    - gocognit
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - path: (_test\.go|^internal/cli/|^internal/sandbox/sandboxtest/|^internal/testenv/)
+        linters: [forbidigo]
+  settings:
+    gocognit:
+      min-complexity: 25
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    forbidigo:
+      forbid:
+        - pattern: ^os\.(Getenv|LookupEnv|Environ)$
+          msg: only cli reads the environment
+    # Imports point one way. Each rule lists all of the project that a layer may import.
+    depguard:
+      rules:
+        leaves:
+          list-mode: lax
+          files: ["**/internal/{task,score,stats,text,jsonfmt}/**", "!$test"]
+          deny: [{pkg: agentbench/, desc: leaf packages import nothing of ours}]
+        record:
+          list-mode: lax
+          files: ["**/internal/record/**", "!$test"]
+          allow: [agentbench/internal/jsonfmt, agentbench/internal/score, agentbench/internal/stats, agentbench/internal/task, agentbench/internal/text]
+          deny: [{pkg: agentbench/, desc: the store knows only the leaf packages}]
+        report:
+          list-mode: lax
+          files: ["**/internal/report/**", "!$test"]
+          allow: [agentbench/internal/jsonfmt, agentbench/internal/record, agentbench/internal/score, agentbench/internal/stats, agentbench/internal/text]
+          deny: [{pkg: agentbench/, desc: reports read only records}]
+        tools:
+          list-mode: lax
+          files: ["**/internal/tools/**", "!$test"]
+          allow: [agentbench/internal/jsonfmt, agentbench/internal/task, agentbench/internal/text]
+          deny: [{pkg: agentbench/, desc: tools know only the task types}]
+        sandbox:
+          list-mode: lax
+          files: ["**/internal/sandbox/**", "!$test"]
+          allow: [agentbench/internal/sandbox, agentbench/internal/testenv]
+          deny: [{pkg: agentbench/, desc: a sandbox knows nothing of what runs in it}]
+        agent:
+          list-mode: lax
+          files: ["**/internal/agent/**", "!$test"]
+          allow: [agentbench/internal/agent, agentbench/internal/jsonfmt, agentbench/internal/sandbox$, agentbench/internal/task, agentbench/internal/text, agentbench/internal/tools]
+          deny: [{pkg: agentbench/, desc: "an agent knows no suite, record or sandbox back end"}]
+        suite:
+          list-mode: lax
+          files: ["**/internal/suite/**", "!$test"]
+          allow: [agentbench/internal/jsonfmt, agentbench/internal/score, agentbench/internal/suite, agentbench/internal/task, agentbench/internal/text]
+          deny: [{pkg: agentbench/, desc: a suite knows no agent and no sandbox}]
+        episode:
+          list-mode: lax
+          files: ["**/internal/episode/**", "!$test"]
+          deny:
+            - {pkg: agentbench/internal/agent/, desc: use the Agent interface}
+            - {pkg: agentbench/internal/sandbox/, desc: use the Backend interface}
+            - {pkg: agentbench/internal/suite, desc: use the Task interface}
+            - {pkg: agentbench/internal/run, desc: an episode does not know its scheduler}
+            - {pkg: agentbench/internal/report, desc: an episode only stores records}
+        top:
+          list-mode: lax
+          files: ["**/internal/**", "!**/internal/cli/**", "!$test"]
+          deny:
+            - {pkg: agentbench/internal/cli, desc: nothing imports the command line}
+            - {pkg: agentbench/internal/console, desc: only cli draws progress}

@@ -1,0 +1,49 @@
+// Package core holds the eleven built-in tasks. Each is one file with its
+// generator, its judge and its reference solver, plus one line in all.
+package core
+
+import (
+	"context"
+	"fmt"
+
+	"agentbench/internal/task"
+)
+
+// all lists the tasks in the order that they run.
+func all() []*Task {
+	return []*Task{}
+}
+
+// A Task is a built-in task.Task.
+type Task struct {
+	// Info is how the core suite lists the task.
+	Info task.Info
+	// generate draws an Instance. All its randomness comes from d.
+	generate func(d *dice) *task.Instance
+	judge    func(ctx context.Context, in *task.Instance, ev task.Evidence, env task.JudgeEnv) (task.Verdict, error)
+	// solve runs inside the sandbox, as the reference agent.
+	solve func(ctx context.Context, desk task.Desk) error
+}
+
+// Tasks returns the core tasks in suite order.
+func Tasks() []*Task { return all() }
+
+// New implements task.Task.
+func (t *Task) New(p task.Params) (*task.Instance, error) {
+	return t.generate(newDice(t.Info.Scenario, p)), nil
+}
+
+// Judge implements task.Task.
+func (t *Task) Judge(ctx context.Context, in *task.Instance, ev task.Evidence, env task.JudgeEnv) (task.Verdict, error) {
+	return t.judge(ctx, in, ev, env)
+}
+
+// Solve does a scenario's work from what is on the desk.
+func Solve(ctx context.Context, scenario string, desk task.Desk) error {
+	for _, t := range all() {
+		if t.Info.Scenario == scenario {
+			return t.solve(ctx, desk)
+		}
+	}
+	return fmt.Errorf("no reference solver for scenario %q", scenario)
+}

@@ -1,0 +1,69 @@
+// Package task holds the types that suites and the harness share. A Task makes
+// an Instance from a seed and judges the Evidence of an attempt at it. It knows
+// nothing of agents, sandboxes or the run folder.
+package task
+
+import "context"
+
+// A Task is safe for concurrent use.
+type Task interface {
+	// New is deterministic in p, on every platform.
+	New(p Params) (*Instance, error)
+	// Judge is deterministic in its arguments. Whatever the agent did is a
+	// Verdict; an error means that the judge itself could not work.
+	Judge(ctx context.Context, in *Instance, ev Evidence, env JudgeEnv) (Verdict, error)
+}
+
+// Info is how a suite lists a Task. Family and Scenario select the code; a
+// suite file may set the rest as it likes.
+type Info struct {
+	ID           string   `json:"id"`
+	Title        string   `json:"title"`
+	Family       string   `json:"family"`
+	Scenario     string   `json:"scenario"`
+	Difficulty   string   `json:"difficulty"`
+	Description  string   `json:"description"`
+	Tags         []string `json:"tags"`
+	DefaultSeeds []int64  `json:"default_seeds"`
+	Budget       Budget   `json:"budget"`
+	// Chaos, if set, injects faults into the tools even without --chaos.
+	Chaos *Chaos `json:"chaos,omitempty"`
+	// Version rises with any change to the generator or the judge.
+	Version int `json:"version"`
+}
+
+// A Budget is what an attempt may spend before its efficiency falls.
+// A nil count is not measured.
+type Budget struct {
+	MaxRuntimeSeconds int  `json:"max_runtime_seconds"`
+	MaxToolCalls      *int `json:"max_tool_calls"`
+	MaxFileChanges    *int `json:"max_file_changes"`
+}
+
+// Params are all that an Instance depends on.
+type Params struct {
+	Seed int64
+}
+
+// An Instance is one concrete problem.
+type Instance struct {
+	// Stages are attempted in order, each by a fresh start of the agent.
+	// There is at least one.
+	Stages []Stage
+	// Tools is nil for a Task that has none.
+	Tools *Toolbox
+	// Key is whatever the judge needs. It never enters a sandbox.
+	Key any
+}
+
+// A Stage is what the agent is shown at one start. Together, its texts state
+// everything that the judge demands.
+type Stage struct {
+	Overview     string
+	Rules        []string
+	Deliverables []string
+	Files        Files
+}
+
+// Files maps slash-separated paths, relative to the workspace, to contents.
+type Files map[string]string
