@@ -1,0 +1,151 @@
+// Package jsonfmt writes JSON byte for byte as Python's json.dumps does with
+// sorted keys: ASCII only, and floats that stay floats. AgentBench 0.2.9 wrote
+// its files and computed its hashes that way. Use encoding/json to read.
+package jsonfmt
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Indented is the form for files: two spaces a level, and no final newline.
+func Indented(v any) ([]byte, error) {
+	e := encoder{indented: true}
+	err := e.value(reflect.ValueOf(v))
+	return e.out, err
+}
+
+// Canonical is the form for hashing: no white space.
+func Canonical(v any) ([]byte, error) {
+	var e encoder
+	err := e.value(reflect.ValueOf(v))
+	return e.out, err
+}
+
+// Hash is the SHA-256 of the Canonical form, in hex.
+func Hash(v any) (string, error) {
+	data, err := Canonical(v)
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:]), err
+}
+
+// An encoder follows encoding/json's struct tags and Marshalers, but writes a
+// nil slice or map as an empty one: null means "not observed" in our files.
+type encoder struct {
+	out      []byte
+	indented bool
+	depth    int
+}
+
+type member struct {
+	name  string
+	value reflect.Value
+}
+
+func (e *encoder) value(v reflect.Value) (err error) {
+	kind := v.Kind()
+	switch {
+	case !v.IsValid(), (kind == reflect.Pointer || kind == reflect.Interface) && v.IsNil():
+		e.out = append(e.out, "null"...)
+	case v.Type() == reflect.TypeFor[json.Number]():
+		e.out, err = appendNumber(e.out, v.String())
+	case v.Type().NumMethod() > 0 && v.Type().Implements(reflect.TypeFor[json.Marshaler]()):
+		return e.marshaler(v.Interface().(json.Marshaler))
+	case kind == reflect.Pointer, kind == reflect.Interface:
+		return e.value(v.Elem())
+	case kind == reflect.Bool:
+		e.out = strconv.AppendBool(e.out, v.Bool())
+	case v.CanInt():
+		e.out = strconv.AppendInt(e.out, v.Int(), 10)
+	case v.CanUint():
+		e.out = strconv.AppendUint(e.out, v.Uint(), 10)
+	case v.CanFloat():
+		e.out, err = appendFloat(e.out, v.Float())
+	case kind == reflect.String:
+		e.out = appendString(e.out, v.String())
+	case kind == reflect.Slice, kind == reflect.Array:
+		return e.sequence('[', ']', v.Len(), func(i int) error { return e.value(v.Index(i)) })
+	case kind == reflect.Map:
+		return e.object(mapMembers(v))
+	case kind == reflect.Struct:
+		return e.object(structMembers(v))
+	default:
+		return fmt.Errorf("a %s cannot be written as JSON", v.Type())
+	}
+	return err
+}
+
+func (e *encoder) marshaler(m json.Marshaler) error {
+	data, err := m.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	var decoded any
+	if err := decoder.Decode(&decoded); err != nil {
+		return err
+	}
+	return e.value(reflect.ValueOf(decoded))
+}
+
+func (e *encoder) object(members []member) error {
+	return e.sequence('{', '}', len(members), func(i int) error {
+		e.out = append(appendString(e.out, members[i].name), ':')
+		if e.indented {
+			e.out = append(e.out, ' ')
+		}
+		return e.value(members[i].value)
+	})
+}
+
+func (e *encoder) sequence(opening, closing byte, count int, item func(int) error) error {
+	e.out = append(e.out, opening)
+	e.depth++
+	for i := range count {
+		if i > 0 {
+			e.out = append(e.out, ',')
+		}
+		e.newline()
+		if err := item(i); err != nil {
+			return err
+		}
+	}
+	e.depth--
+	if count > 0 {
+		e.newline()
+	}
+	e.out = append(e.out, closing)
+	return nil
+}
+
+func (e *encoder) newline() {
+	if !e.indented {
+		return
+	}
+	e.out = append(e.out, '\n')
+	for range e.depth {
+		e.out = append(e.out, "  "...)
+	}
+}
+
+func mapMembers(v reflect.Value) []member {
+	members := make([]member, 0, v.Len())
+	for key, value := range v.Seq2() {
+		name := key.String()
+		if key.Kind() != reflect.String {
+			name = fmt.Sprint(key)
+		}
+		members = append(members, member{name, value})
+	}
+	// UTF-8's byte order is code point order, which is how Python sorts.
+	slices.SortFunc(members, func(a, b member) int { return strings.Compare(a.name, b.name) })
+	return members
+}
