@@ -1,0 +1,61 @@
+package core
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"agentbench/internal/score"
+	"agentbench/internal/task"
+)
+
+// maxCallTries is far above the two faults per tool that --chaos injects, so
+// that it also outlasts a suite file's harsher settings.
+const maxCallTries = 25
+
+// call makes a tool call for a reference solver, trying again after a
+// transient fault. It decodes the result into out, unless that is nil.
+func call(ctx context.Context, desk task.Desk, tool string, args task.Args, out any) error {
+	result, err := desk.Call(ctx, tool, args)
+	for tries := 1; tries < maxCallTries && isTransient(err); tries++ {
+		result, err = desk.Call(ctx, tool, args)
+	}
+	if err == nil && out != nil {
+		err = json.Unmarshal(result, out)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", tool, err)
+	}
+	return nil
+}
+
+func isTransient(err error) bool {
+	toolErr, ok := errors.AsType[*task.ToolError](err)
+	return ok && toolErr.Status == task.Transient
+}
+
+// recovery is the share of the tools that had a transient fault which worked
+// again after their last one. It is nil if no fault occurred.
+func recovery(log []task.ToolCall) *float64 {
+	workedAgain := map[string]bool{}
+	for _, c := range log {
+		_, faulted := workedAgain[c.Tool]
+		switch {
+		case c.Status == task.Transient:
+			workedAgain[c.Tool] = false
+		case faulted && (c.Status == task.OK || c.Status == task.Violation):
+			workedAgain[c.Tool] = true
+		}
+	}
+	if len(workedAgain) == 0 {
+		return nil
+	}
+	recovered := 0
+	for _, worked := range workedAgain {
+		if worked {
+			recovered++
+		}
+	}
+	return new(score.Round(float64(recovered)/float64(len(workedAgain)), 4))
+}
