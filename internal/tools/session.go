@@ -1,12 +1,17 @@
 // Package tools serves a Task's tools to an agent. The state and the log stay
-// in the harness; the agent reaches them over MCP.
+// in the harness; the agent reaches them over MCP, directly or through the
+// Python clients in its workspace.
+//
+// A call passes through the log, validation and fault injection, in that
+// order, before its tool runs.
 package tools
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -18,56 +23,116 @@ type Options struct {
 	// Chaos, if set, injects faults, drawn from Seed.
 	Chaos *task.Chaos
 	Seed  int64
-	// OnCall, if set, sees each call once it is logged.
+	// OnCall, if set, sees each call once it is logged, in order. It must not
+	// use the Session.
 	OnCall func(task.ToolCall)
 }
 
+// A step fills in the outcome of a call. Each policy is a step that wraps the next.
+type step func(call task.ToolCall) task.ToolCall
+
 // A Session is one attempt's use of a Toolbox. It is safe for concurrent use.
 type Session struct {
-	box  *task.Toolbox
-	opts Options
+	box *task.Toolbox
 
-	mu    sync.Mutex
-	state any
-	log   []task.ToolCall
+	mu       sync.Mutex
+	perform  step
+	state    any
+	log      callLog
+	broken   error // the first fault in a tool's own code
+	finished bool
 }
 
 // NewSession starts from the Toolbox's first state.
 func NewSession(box *task.Toolbox, opts Options) *Session {
-	return &Session{box: box, opts: opts, state: box.NewState()}
+	s := &Session{box: box, state: box.NewState(), log: callLog{onCall: opts.OnCall}}
+	s.perform = validated(box, withFaults(opts.Chaos, opts.Seed, s.run))
+	return s
 }
 
 // Call makes and logs one call. Every transport goes through it.
 func (s *Session) Call(name string, args task.Args) task.ToolCall {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	call := task.ToolCall{Tool: name, Arguments: args, Status: task.OK, Timestamp: float64(time.Now().UnixMicro()) / 1e6}
-	i := slices.IndexFunc(s.box.Tools, func(t task.Tool) bool { return t.Name == name })
-	if i < 0 {
-		call.Status, call.Error = task.Invalid, fmt.Sprintf("unknown tool %q", name)
-	} else {
-		result, err := s.box.Tools[i].Run(s.state, args)
-		if result != nil {
-			call.Result, _ = json.Marshal(result)
-		}
-		if err != nil {
-			call.Status, call.Error = task.Failed, err.Error()
-			if toolErr, ok := errors.AsType[*task.ToolError](err); ok {
-				call.Status = toolErr.Status
-			}
-		}
+	if args == nil {
+		args = task.Args{}
 	}
-	s.log = append(s.log, call)
-	if s.opts.OnCall != nil {
-		s.opts.OnCall(call)
+	call := task.ToolCall{Tool: name, Arguments: args, Timestamp: float64(time.Now().UnixMicro()) / 1e6}
+	if s.finished {
+		return ended(call, task.Failed, "the attempt is over, so its tools take no more calls")
 	}
-	return call
+	return s.log.record(call, s.perform)
 }
 
 // Finish refuses later calls, and returns the log and the final state.
+// An error is a fault in a tool's code, never the agent's.
 func (s *Session) Finish() ([]task.ToolCall, json.RawMessage, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.finished = true
 	state, err := json.Marshal(s.state)
-	return s.log, state, err
+	if err != nil {
+		err = fmt.Errorf("encode the tools' state: %w", err)
+	}
+	return s.log.calls, state, errors.Join(s.broken, err)
+}
+
+// run is the last step: the tool itself.
+func (s *Session) run(call task.ToolCall) (done task.ToolCall) {
+	defer func() {
+		if p := recover(); p != nil {
+			done = s.breakDown(call, fmt.Errorf("panic: %v", p))
+		}
+	}()
+	result, runErr := findTool(s.box, call.Tool).Run(s.state, call.Arguments)
+	if result != nil {
+		encoded, err := encodeObject(result)
+		if err != nil {
+			return s.breakDown(call, err)
+		}
+		call.Result = encoded
+	}
+	if toolErr, ok := errors.AsType[*task.ToolError](runErr); ok {
+		return ended(call, toolErr.Status, runErr.Error())
+	}
+	if runErr != nil {
+		return ended(call, task.Failed, runErr.Error())
+	}
+	return ended(call, task.OK, "")
+}
+
+// breakDown keeps the cause for Finish. The agent is not told it, since it may
+// quote the state.
+func (s *Session) breakDown(call task.ToolCall, cause error) task.ToolCall {
+	s.broken = cmp.Or(s.broken, fmt.Errorf("tool %s: %w", call.Tool, cause))
+	return ended(call, task.Failed, "the tool broke; this is a fault of the harness, not of the call")
+}
+
+func ended(call task.ToolCall, status task.CallStatus, message string) task.ToolCall {
+	call.Status, call.Error = status, message
+	return call
+}
+
+// findTool returns nil for an unknown name.
+func findTool(box *task.Toolbox, name string) *task.Tool {
+	for i := range box.Tools {
+		if box.Tools[i].Name == name {
+			return &box.Tools[i]
+		}
+	}
+	return nil
+}
+
+// encodeObject leaves <, > and & unescaped, because a model reads the text.
+func encodeObject(v any) (json.RawMessage, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(v); err != nil {
+		return nil, err
+	}
+	if out.Bytes()[0] != '{' {
+		return nil, fmt.Errorf("a %T does not encode as a JSON object", v)
+	}
+	return bytes.TrimSpace(out.Bytes()), nil
 }
