@@ -11,7 +11,10 @@ import (
 
 // all lists the tasks in the order that they run.
 func all() []*Task {
-	return []*Task{}
+	return []*Task{
+		marginHotspots(),
+		inventoryRebalance(),
+	}
 }
 
 // A Task is a built-in task.Task.
