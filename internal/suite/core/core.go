@@ -14,6 +14,12 @@ func all() []*Task {
 	return []*Task{
 		marginHotspots(),
 		inventoryRebalance(),
+		timezoneWindow(),
+		rateLimitBoundary(),
+		supportRefund(),
+		incidentRollback(),
+		memoryRefresh(),
+		resumeHandoff(),
 	}
 }
 
