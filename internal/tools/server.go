@@ -47,11 +47,25 @@ func (s *Session) sdkHandler() http.Handler {
 // catchUnknownTools logs the calls that the SDK would turn away by itself.
 func (s *Session) catchUnknownTools(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-		if call, ok := req.(*mcp.CallToolRequest); ok && findTool(s.box, call.Params.Name) == nil {
-			return s.callTool(ctx, call)
+		call, ok := req.(*mcp.CallToolRequest)
+		if !ok || findTool(s.box, call.Params.Name) != nil {
+			return next(ctx, method, req)
 		}
-		return next(ctx, method, req)
+		result, err := s.callTool(ctx, call)
+		if err != nil {
+			return nil, err
+		}
+		return markedComplete(result)
 	}
+}
+
+// markedComplete adds the resultType that version 2026-07-28 requires. The SDK
+// sets it only for tools that it knows, and decoding is the one other way in.
+func markedComplete(result *mcp.CallToolResult) (*mcp.CallToolResult, error) {
+	var marked mcp.CallToolResult
+	err := json.Unmarshal([]byte(`{"resultType": "complete"}`), &marked)
+	marked.Content, marked.StructuredContent, marked.IsError = result.Content, result.StructuredContent, result.IsError
+	return &marked, err
 }
 
 func (s *Session) callTool(_ context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {

@@ -102,9 +102,7 @@ def parse_port() -> int | None:
         return None  # The usual start is spared the import of argparse.
     import argparse
 
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--http", type=int, metavar="PORT", help="0 picks a free port")
     port: int | None = parser.parse_args().http
     return port

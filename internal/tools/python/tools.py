@@ -51,9 +51,7 @@ def parse_call(tools: list[dict[str, Any]]) -> dict[str, Any]:
     commands = parser.add_subparsers(dest="<command>", required=True, title="commands")
     for tool in tools:
         about = tool.get("description", "")
-        command = commands.add_parser(
-            tool["name"], help=literal(about), description=about
-        )
+        command = commands.add_parser(tool["name"], help=literal(about), description=about)
         add_flags(command, tool["inputSchema"])
     arguments = vars(parser.parse_args())
     return {"name": arguments.pop("<command>"), "arguments": arguments}

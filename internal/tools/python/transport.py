@@ -22,8 +22,7 @@ def read_endpoint() -> Any:
             with open(path, "rb") as file:
                 return json.load(file)
     raise ToolsError(
-        f"{ENDPOINT_FILE} is not in {staging}; "
-        "run this script where agentbench put it, or set AGENTBENCH_RUN_DIR"
+        f"{ENDPOINT_FILE} is not in {staging}; run this script where agentbench put it, or set AGENTBENCH_RUN_DIR"
     )
 
 
