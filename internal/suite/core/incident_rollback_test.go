@@ -11,7 +11,7 @@ func rollbackInstance(t *testing.T, seed int64) (in *task.Instance, healthyVersi
 	t.Helper()
 	in, err := incidentRollback().New(task.Params{Seed: seed})
 	must(t, err)
-	return in, in.Tools.NewState().(*rollbackIncident).HealthyVersion
+	return in, in.Key.(string)
 }
 
 func TestRollbackVersionVariesAndIsNotShown(t *testing.T) {

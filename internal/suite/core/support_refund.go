@@ -143,6 +143,7 @@ func generateSupportRefund(d *dice) *task.Instance {
 			Tools:    refundTools(),
 			NewState: func() any { return &refundCase{Order: order} },
 		},
+		Key: order.due(),
 	}
 }
 
