@@ -149,7 +149,7 @@ func generateIncidentRollback(d *dice) *task.Instance {
 			Tools:    rollbackTools(),
 			NewState: func() any { return &rollbackIncident{rollbackStatus: status} },
 		},
-		Key: status.HealthyVersion,
+		Key: status,
 	}
 }
 

@@ -11,7 +11,7 @@ func rollbackInstance(t *testing.T, seed int64) (in *task.Instance, healthyVersi
 	t.Helper()
 	in, err := incidentRollback().New(task.Params{Seed: seed})
 	must(t, err)
-	return in, in.Key.(string)
+	return in, in.Key.(rollbackStatus).HealthyVersion
 }
 
 func TestRollbackVersionVariesAndIsNotShown(t *testing.T) {
