@@ -143,13 +143,13 @@ func generateSupportRefund(d *dice) *task.Instance {
 			Tools:    refundTools(),
 			NewState: func() any { return &refundCase{Order: order} },
 		},
-		Key: order.due(),
+		Key: order,
 	}
 }
 
 // drawRefundOrder makes the policy's four lines equally likely.
 func drawRefundOrder(d *dice) refundOrder {
-	order := refundOrder{ID: fmt.Sprintf("ORD-%04d", d.seed), TotalPaid: float64(d.between(79_00, 249_00)) / 100}
+	order := refundOrder{ID: fmt.Sprintf("ORD-%04d", d.seed)}
 	switch d.between(1, 4) {
 	case 1:
 		order.Defective, order.AgeDays = true, d.between(2, 90)
@@ -161,6 +161,7 @@ func drawRefundOrder(d *dice) refundOrder {
 		order.AgeDays = d.between(61, 120)
 		order.Defective = order.AgeDays > 90 && d.chance(50)
 	}
+	order.TotalPaid = float64(d.between(79_00, 249_00)) / 100
 	return order
 }
 

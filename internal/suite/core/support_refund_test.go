@@ -44,7 +44,7 @@ func refundDue(t *testing.T, seed int64) refundResolution {
 	t.Helper()
 	in, err := supportRefund().New(task.Params{Seed: seed})
 	must(t, err)
-	return in.Key.(refundResolution)
+	return in.Key.(refundOrder).due()
 }
 
 // attemptRefund makes the resolutions in turn, and writes the reply. Each must
