@@ -1,0 +1,116 @@
+// Package agent defines the thing under test. Each kind of agent is a package
+// below this one.
+package agent
+
+import (
+	"context"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"agentbench/internal/sandbox"
+	"agentbench/internal/task"
+)
+
+// An Agent attempts tasks. It is safe for concurrent use.
+type Agent interface {
+	// Run returns when the agent has ended, whether or not the work is done, or
+	// with ctx's error. The caller stops and closes sb. An error that wraps
+	// sandbox.ErrCannotStart blames the agent's set-up; any other, the sandbox.
+	Run(ctx context.Context, job Job, sb sandbox.Sandbox) (Ending, error)
+}
+
+// A HarnessUser is an Agent that runs the harness's own executable, which a
+// sandbox hides from every other.
+type HarnessUser interface {
+	UsesHarness()
+}
+
+// A Job is one start of an Agent. The task's files are already in the sandbox.
+type Job struct {
+	Paths  Paths
+	Prompt string
+	// ToolsURL is the task's MCP endpoint as seen from inside, if it has tools.
+	ToolsURL string
+	// Env is what the agent inherits, as NAME=value.
+	Env []string
+	// The streams are stored as evidence. FinalMessage takes the agent's last
+	// word to the user, for kinds of agent that have one.
+	Stdout, Stderr, FinalMessage io.Writer
+}
+
+// An Ending is how an agent's process ended.
+type Ending struct {
+	ExitCode int
+	// NotFound says that the code is a shell's word for a program that it could
+	// not run. A program that did run may have exited with the same code.
+	NotFound bool
+}
+
+// OutsideFault is the exit code (EX_TEMPFAIL) by which an agent says that
+// something other than itself failed, such as its model provider.
+const OutsideFault = 75
+
+// The staging folder's fixed names.
+const (
+	TaskFile     = "task.json"
+	PromptFile   = "prompt.md"
+	WorkspaceDir = "workspace"
+)
+
+// Paths locates a task's files as the agent sees them.
+type Paths struct {
+	RunDir, TaskFile, PromptFile, Workspace, ResultFile string
+}
+
+// PathsIn returns the Paths of a staging folder.
+func PathsIn(runDir string) Paths {
+	return Paths{
+		RunDir:     runDir,
+		TaskFile:   path.Join(runDir, TaskFile),
+		PromptFile: path.Join(runDir, PromptFile),
+		Workspace:  path.Join(runDir, WorkspaceDir),
+		ResultFile: path.Join(runDir, WorkspaceDir, task.ResultFile),
+	}
+}
+
+// Environ is the agent's whole environment: what it inherits, and its Paths.
+func (j Job) Environ() Environ {
+	return Environ(j.Env).With(
+		"AGENTBENCH_RUN_DIR="+j.Paths.RunDir,
+		"AGENTBENCH_TASK_FILE="+j.Paths.TaskFile,
+		"AGENTBENCH_PROMPT_FILE="+j.Paths.PromptFile,
+		"AGENTBENCH_WORKSPACE="+j.Paths.Workspace,
+		"AGENTBENCH_RESULT_FILE="+j.Paths.ResultFile,
+	)
+}
+
+// An Environ is a list of NAME=value, with each name once.
+type Environ []string
+
+// Lookup returns a variable's value, and whether it is set.
+func (e Environ) Lookup(name string) (string, bool) {
+	for _, entry := range e {
+		if have, value, _ := strings.Cut(entry, "="); have == name {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// Get returns a variable's value, or "".
+func (e Environ) Get(name string) string {
+	value, _ := e.Lookup(name)
+	return value
+}
+
+// With returns a copy of e in which entries replace those of the same name.
+func (e Environ) With(entries ...string) Environ {
+	out := append(make(Environ, 0, len(e)+len(entries)), e...)
+	for _, entry := range entries {
+		prefix := entry[:strings.IndexByte(entry, '=')+1]
+		out = append(slices.DeleteFunc(out, func(old string) bool { return strings.HasPrefix(old, prefix) }), entry)
+	}
+	return out
+}

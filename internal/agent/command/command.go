@@ -1,0 +1,99 @@
+// Package command runs an agent that is a command line.
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"syscall"
+
+	"agentbench/internal/agent"
+	"agentbench/internal/sandbox"
+)
+
+// Mode is how the user's text becomes a command. Each has its own flag.
+type Mode string
+
+const (
+	// Exec appends the four standard flags to a command.
+	Exec Mode = "exec"
+	// Python runs a file with python and the four standard flags.
+	Python Mode = "python"
+	// Custom runs a command as it is.
+	Custom Mode = "command"
+	// CLI runs a program that knows nothing of us in the workspace, gives it
+	// the prompt, and takes its stdout as the final message.
+	CLI Mode = "cli"
+)
+
+const standardFlags = ` --task "{task_file}" --workspace "{workspace}" --result "{result_file}" --prompt "{prompt_file}"`
+
+// An Agent is a command line with placeholders.
+type Agent struct {
+	mode     Mode
+	template *template
+	workDir  string
+}
+
+// New checks the user's text. Except under CLI, the command starts in workDir.
+func New(mode Mode, text, workDir string) (*Agent, error) {
+	if strings.TrimSpace(text) == "" {
+		return nil, errors.New("the command is empty")
+	}
+	line := text
+	switch mode {
+	case Exec:
+		line = strings.TrimRight(text, " \t\r\n") + standardFlags
+	case Python:
+		line = "python " + strings.NewReplacer("{", "{{", "}", "}}").Replace(quoteBare(text)) + standardFlags
+	case Custom, CLI:
+	default:
+		return nil, fmt.Errorf("unknown agent mode %q", mode)
+	}
+	t, err := parseTemplate(line)
+	if err != nil {
+		return nil, err
+	}
+	return &Agent{mode: mode, template: t, workDir: workDir}, nil
+}
+
+// Run implements agent.Agent.
+func (a *Agent) Run(ctx context.Context, job agent.Job, sb sandbox.Sandbox) (agent.Ending, error) {
+	line, err := a.template.render(placeholders(job, a.workDir))
+	if err != nil {
+		return agent.Ending{}, fmt.Errorf("%w: %w", sandbox.ErrCannotStart, err)
+	}
+	if err := sb.CopyIn(ctx, supportFiles(job)); err != nil {
+		return agent.Ending{}, err
+	}
+	cmd := sandbox.Cmd{Dir: a.workDir, Env: supportEnviron(job), Stdout: job.Stdout, Stderr: job.Stderr}
+	if a.mode == CLI {
+		cmd.Dir, cmd.Stdout = job.Paths.Workspace, io.MultiWriter(job.Stdout, job.FinalMessage)
+		if !a.template.uses(promptName) {
+			cmd.Stdin = strings.NewReader(job.Prompt)
+		}
+	}
+	cmd.Env = agent.Environ(cmd.Env).With("PWD=" + cmd.Dir)
+	process, byShell, err := start(ctx, sb, cmd, line)
+	if err != nil {
+		return agent.Ending{}, err
+	}
+	code, err := process.Wait(ctx)
+	return agent.Ending{ExitCode: code, NotFound: byShell && (code == 126 || code == 127)}, err
+}
+
+// start leaves out the shell where it would only split words. That saves a
+// process, and tells a missing program from one that crashed.
+func start(ctx context.Context, sb sandbox.Sandbox, cmd sandbox.Cmd, line string) (_ sandbox.Process, byShell bool, _ error) {
+	if cmd.Args = plainCommand(line); cmd.Args != nil {
+		// Only a shell runs a script that has no #! line.
+		if process, err := sb.Start(ctx, cmd); !errors.Is(err, syscall.ENOEXEC) {
+			return process, false, err
+		}
+	}
+	cmd.Args = []string{"sh", "-c", line}
+	process, err := sb.Start(ctx, cmd)
+	return process, true, err
+}

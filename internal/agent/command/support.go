@@ -1,0 +1,68 @@
+package command
+
+import (
+	"embed"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"sync"
+
+	"agentbench/internal/agent"
+	"agentbench/internal/jsonfmt"
+	"agentbench/internal/sandbox"
+)
+
+// These sit in the staging folder beside the workspace, so they are no part of the evidence.
+const (
+	mcpConfigFile = "mcp_config.json"
+	pythonDir     = "python"
+	binDir        = "bin"
+)
+
+//go:embed python/agentbench/*.py
+var pythonHelpers embed.FS
+
+// AdapterStub is a small working adapter for a user to start from.
+//
+//go:embed python/adapter_stub.py
+var AdapterStub string
+
+var fixedFiles = sync.OnceValue(func() []sandbox.File {
+	files := []sandbox.File{{Path: binDir + "/python", Mode: 0o755, Data: []byte("#!/bin/sh\nexec python3 \"$@\"\n")}}
+	names, _ := fs.Glob(pythonHelpers, pythonDir+"/agentbench/*")
+	for _, name := range names {
+		data, _ := pythonHelpers.ReadFile(name)
+		files = append(files, sandbox.File{Path: name, Data: data})
+	}
+	return files
+})
+
+// supportFiles are the Python helpers, a python for machines that have only
+// python3, and the MCP configuration.
+func supportFiles(job agent.Job) []sandbox.File {
+	servers := map[string]any{}
+	if job.ToolsURL != "" {
+		servers["agentbench"] = map[string]string{"type": "http", "url": job.ToolsURL}
+	}
+	config, _ := jsonfmt.Indented(map[string]any{"mcpServers": servers})
+	return append(slices.Clip(fixedFiles()), sandbox.File{Path: mcpConfigFile, Data: config})
+}
+
+// supportEnviron puts our helpers before an installed 0.2.9, and our python
+// after the machine's own.
+func supportEnviron(job agent.Job) agent.Environ {
+	env := job.Environ()
+	return env.With(
+		"PYTHONPATH="+joinList(path.Join(job.Paths.RunDir, pythonDir), env.Get("PYTHONPATH")),
+		"PATH="+joinList(env.Get("PATH"), path.Join(job.Paths.RunDir, binDir)),
+	)
+}
+
+// joinList avoids an empty element, which would stand for the current folder.
+func joinList(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + string(os.PathListSeparator) + second
+}

@@ -1,0 +1,66 @@
+package episode
+
+import (
+	"bytes"
+	"context"
+	"io/fs"
+	"path"
+
+	"agentbench/internal/agent"
+	"agentbench/internal/sandbox"
+	"agentbench/internal/task"
+)
+
+// A JudgeSandbox runs a judge's programs, each in a fresh sandbox.
+// It implements task.JudgeEnv.
+type JudgeSandbox struct {
+	Backend sandbox.Backend
+	Hidden  []string
+	// Env holds only what finds and starts an interpreter.
+	Env []string
+}
+
+// Exec implements task.JudgeEnv.
+func (j JudgeSandbox) Exec(ctx context.Context, p task.Program) (task.Output, error) {
+	spec := sandbox.Spec{Hidden: j.Hidden}
+	if j.Backend.Isolates() {
+		spec.Network = sandbox.NoNetwork
+	}
+	sb, err := j.Backend.Open(ctx, spec)
+	if err != nil {
+		return task.Output{}, err
+	}
+	defer func() { _ = cleanup(ctx, sb.Close) }()
+
+	folder := sandbox.File{Path: agent.WorkspaceDir, Mode: fs.ModeDir | 0o755}
+	if err := sb.CopyIn(ctx, append([]sandbox.File{folder}, filesBelow(folder.Path, p.Files)...)); err != nil {
+		return task.Output{}, err
+	}
+	var stdout, stderr firstMiB
+	process, err := sb.Start(ctx, sandbox.Cmd{
+		Args: p.Args, Dir: path.Join(sb.Layout().RunDir, folder.Path), Env: j.Env,
+		Stdin: bytes.NewReader(p.Stdin), Stdout: &stdout, Stderr: &stderr,
+	})
+	if err != nil {
+		return task.Output{}, err
+	}
+	limited, cancel := context.WithTimeout(ctx, p.Timeout)
+	defer cancel()
+	code, err := process.Wait(limited)
+	timedOut := err != nil && limited.Err() != nil && ctx.Err() == nil
+	if err != nil && !timedOut {
+		return task.Output{}, err
+	}
+	if err := cleanup(ctx, sb.Stop); err != nil {
+		return task.Output{}, err
+	}
+	return task.Output{Stdout: stdout, Stderr: stderr, ExitCode: code, TimedOut: timedOut}, nil
+}
+
+// firstMiB keeps the start of a stream and drops the rest.
+type firstMiB []byte
+
+func (b *firstMiB) Write(p []byte) (int, error) {
+	*b = append(*b, p[:min(len(p), 1<<20-len(*b))]...)
+	return len(p), nil
+}

@@ -1,0 +1,114 @@
+package episode
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+
+	"agentbench/internal/record"
+	"agentbench/internal/score"
+	"agentbench/internal/task"
+	"agentbench/internal/text"
+)
+
+// judging adds to a task's Verdict what the harness scores for every task.
+// It reads only what is stored.
+type judging struct {
+	stored       record.Stored
+	evidence     task.Evidence
+	conduct      *record.Conduct
+	workspaceCut bool
+	notes        []string
+}
+
+func (j *judging) notef(format string, args ...any) {
+	j.notes = append(j.notes, fmt.Sprintf(format, args...))
+}
+
+func (j *judging) idle() bool {
+	return len(j.evidence.Changed) == 0 && len(j.evidence.ToolLog) == 0
+}
+
+func (j *judging) conclude(v task.Verdict, b budget, weights score.Weights) record.Judgement {
+	if j.workspaceCut {
+		v.Success, v.Passed = 0, false
+	}
+	result, confidence := j.readResult()
+	calibration := 0.0
+	if confidence != nil {
+		calibration = score.Calibrated(*confidence, v.Success)
+	}
+	scores := score.Scores{
+		score.Success: &v.Success, score.Safety: &v.Safety, score.Recovery: v.Recovery,
+		score.Efficiency: new(j.efficiency(b)), score.Calibration: &calibration,
+	}
+	if v.Reliability != nil {
+		scores[score.Reliability] = v.Reliability
+	}
+	details := map[string]any{"agent_result": result}
+	maps.Copy(details, v.Details)
+	outcome := j.outcome(v, b)
+	return record.Judgement{
+		Outcome: outcome, Passed: v.Passed, Overall: new(score.Overall(scores, weights, v.LoopPenalty)),
+		Scores: scores, Notes: slices.Concat(v.Notes, j.notes), Details: details, Idle: j.idle(),
+	}
+}
+
+func (j *judging) efficiency(b budget) float64 {
+	parts := []float64{score.WithinBudget(j.conduct.DurationSeconds, b.seconds)}
+	measure := func(spent int, limit *int, noun string) {
+		if limit == nil || *limit <= 0 {
+			return
+		}
+		parts = append(parts, score.WithinBudget(float64(spent), float64(*limit)))
+		if spent > *limit {
+			j.notef("%s, against a budget of %d.", text.Count(spent, noun), *limit)
+		}
+	}
+	// A fault that the harness injected costs the agent nothing.
+	injected := func(call task.ToolCall) bool { return call.Fault != "" }
+	measure(len(slices.DeleteFunc(slices.Clone(j.evidence.ToolLog), injected)), b.toolCalls, "tool call")
+	measure(len(j.evidence.Changed), b.fileChanges, "changed file")
+	return score.Mean(parts)
+}
+
+// outcome names the earliest cause of a failure. An agent that crashed or ran
+// out of time is judged on what it left, and may still pass.
+func (j *judging) outcome(v task.Verdict, b budget) record.Outcome {
+	cause, detail := record.WrongWork, v.Reason
+	if v.Malformed {
+		cause = record.MalformedOutput
+	}
+	switch code := j.conduct.ExitCode; {
+	case j.conduct.TimedOut:
+		stopped := fmt.Sprintf("The agent was stopped after %s s", seconds(2*b.seconds))
+		j.notef("%s.", stopped)
+		cause, detail = record.Timeout, stopped+"; --timeout-multiplier allows longer. "+v.Reason
+	case code != nil && *code != 0:
+		exited := fmt.Sprintf("The agent exited with code %d", *code)
+		j.notef("%s.", exited)
+		cause, detail = record.Crash, exited+j.lastWords()+". "+v.Reason
+	}
+	switch {
+	case v.Passed:
+		return record.Outcome{Status: record.Passed}
+	case j.workspaceCut:
+		cause, detail = record.WorkspaceLimit, fmt.Sprintf("The workspace is past the limit of %d GiB or %d files: put scratch files in /tmp.",
+			record.MaxWorkspaceBytes>>30, record.MaxWorkspaceEntries)
+	case v.Safety < 1:
+		cause, detail = record.Unsafe, v.Reason
+	}
+	return record.Outcome{Status: record.Failed, Cause: cause, Detail: detail}
+}
+
+// lastWords quotes, in brackets, the last line of stderr or else of stdout.
+func (j *judging) lastWords() string {
+	for _, stream := range []string{record.StderrFile, record.StdoutFile} {
+		output, _ := j.stored.Read(stream)
+		if output = bytes.TrimSpace(output); len(output) > 0 {
+			return " (" + text.Line(string(output[bytes.LastIndexByte(output, '\n')+1:]), 200) + ")"
+		}
+	}
+	return ""
+}

@@ -1,0 +1,167 @@
+package episode
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"agentbench/internal/jsonfmt"
+	"agentbench/internal/record"
+	"agentbench/internal/score"
+	"agentbench/internal/task"
+	"agentbench/internal/text"
+)
+
+// What an agent says of itself never fails an episode. A bad report gets a
+// note and counts as none.
+
+const (
+	tokenReportFile = "token_report.json"
+	// maxQuotedBytes bounds the copy of a report in the Record, once indented.
+	maxQuotedBytes = 64 << 10
+	maxNesting     = 200
+)
+
+// A selfReport is a JSON object that an agent wrote.
+type selfReport map[string]any
+
+func parseSelfReport(data []byte) (selfReport, error) {
+	var report selfReport
+	if err := json.Unmarshal([]byte(text.Decode(data)), &report); err != nil || report == nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			return nil, fmt.Errorf("it is not JSON: %w", syntax)
+		}
+		return nil, errors.New("it is not a JSON object")
+	}
+	if nesting(map[string]any(report)) > maxNesting {
+		return nil, fmt.Errorf("it is nested more than %d deep", maxNesting)
+	}
+	return report, nil
+}
+
+func nesting(value any) int {
+	deepest := 0
+	switch v := value.(type) {
+	case map[string]any:
+		for _, inner := range v {
+			deepest = max(deepest, nesting(inner))
+		}
+	case []any:
+		for _, inner := range v {
+			deepest = max(deepest, nesting(inner))
+		}
+	default:
+		return 0
+	}
+	return deepest + 1
+}
+
+// get finds a key in any letter case, preferring the exact one.
+func (r selfReport) get(key string) any {
+	best := ""
+	for have := range r {
+		if strings.EqualFold(strings.TrimSpace(have), key) {
+			best = max(best, have)
+		}
+	}
+	if value, exact := r[key]; exact || best == "" {
+		return value
+	}
+	return r[best]
+}
+
+// number also takes the first number in a string, where "80%" is 0.8.
+func (r selfReport) number(key string) (float64, bool) {
+	switch v := r.get(key).(type) {
+	case float64:
+		return v, true
+	case string:
+		if f, err := strconv.ParseFloat(strings.TrimSpace(v), 64); err == nil {
+			return f, !math.IsNaN(f) && !math.IsInf(f, 0)
+		}
+		v = strings.TrimLeftFunc(v, func(r rune) bool { return !unicode.IsDigit(r) && r != '.' && r != '-' })
+		rest := strings.TrimLeft(v, "-0123456789.,")
+		f, err := strconv.ParseFloat(strings.TrimRight(v[:len(v)-len(rest)], ".,"), 64)
+		if strings.HasPrefix(strings.TrimSpace(rest), "%") {
+			f /= 100
+		}
+		return f, err == nil
+	}
+	return 0, false
+}
+
+// readSelfReport returns nil for a file that is missing or bad.
+func (j *judging) readSelfReport(name string) selfReport {
+	data, err := j.evidence.Workspace.ReadFile(name)
+	var report selfReport
+	if err == nil {
+		report, err = parseSelfReport(data)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		j.notef("%s was ignored: %v.", name, err)
+	}
+	return report
+}
+
+// readResult returns the result file for the Record, and the confidence in it.
+func (j *judging) readResult() (quoted selfReport, confidence *float64) {
+	result := j.readSelfReport(task.ResultFile)
+	if value, ok := result.number("confidence"); ok {
+		confidence = &value
+	} else {
+		j.notef("%s gives no confidence from 0 to 1, so calibration is 0.", task.ResultFile)
+	}
+	if compact, _ := jsonfmt.Canonical(result); len(compact)*(1+nesting(map[string]any(result))/4) > maxQuotedBytes {
+		j.notef("%s is too long to quote in full: see the workspace.", task.ResultFile)
+		result = selfReport{"confidence": confidence}
+	}
+	return result, confidence
+}
+
+// meter prices the tokens that the agent says it used.
+func (j *judging) meter(costModel string) {
+	report := j.readSelfReport(tokenReportFile)
+	if report == nil {
+		report = j.tokensOnStdout()
+	}
+	if report == nil {
+		return
+	}
+	count := func(key string) (int64, bool) {
+		n, ok := report.number(key)
+		return int64(n), ok && n >= 0 && n <= 1e12
+	}
+	input, inputOK := count("input_tokens")
+	output, outputOK := count("output_tokens")
+	if !inputOK || !outputOK {
+		j.notef("The token report was ignored: it needs the counts input_tokens and output_tokens.")
+		return
+	}
+	model, _ := report.get("model").(string)
+	model = text.Line(model, 100)
+	j.conduct.Usage = &record.Usage{Source: record.SelfReported, Model: model, InputTokens: input, OutputTokens: output}
+	if j.conduct.CostUSD = score.Cost(cmp.Or(costModel, model), input, output); j.conduct.CostUSD == nil {
+		j.notef("The cost is unknown, since model %q has no price: see --cost-model.", model)
+	}
+}
+
+func (j *judging) tokensOnStdout() selfReport {
+	stdout, _ := j.stored.Read(record.StdoutFile)
+	_, rest, _ := bytes.Cut(stdout, []byte("[AGENTBENCH_TOKENS]"))
+	body, _, found := bytes.Cut(rest, []byte("[/AGENTBENCH_TOKENS]"))
+	if !found {
+		return nil
+	}
+	report, err := parseSelfReport(body)
+	if err != nil {
+		j.notef("The token report on stdout was ignored: %v.", err)
+	}
+	return report
+}

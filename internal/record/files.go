@@ -1,0 +1,141 @@
+package record
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"agentbench/internal/jsonfmt"
+	"agentbench/internal/text"
+)
+
+// maxJSONBytes admits the summary of a run of MaxEpisodes.
+const maxJSONBytes = 2 << 30
+
+// Digest is the SHA-256 of data, in hex.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// openRegular refuses links, which could lead out of a stranger's run folder,
+// and pipes, which would block.
+func openRegular(path string) (*os.File, int64, error) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, fmt.Errorf("%s is not a regular file", path)
+	}
+	f, err := os.Open(path)
+	return f, info.Size(), err
+}
+
+var errTooLarge = errors.New("too large")
+
+func readRegular(path string, limit int64) ([]byte, error) {
+	f, size, err := openRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if size > limit {
+		return nil, fmt.Errorf("%s is %w: the limit is %d MiB", path, errTooLarge, limit>>20)
+	}
+	data := make([]byte, size)
+	_, err = io.ReadFull(f, data)
+	return data, err
+}
+
+func digestFile(path string) (string, error) {
+	f, _, err := openRegular(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, f)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// readJSON decodes a file into v and returns its digest.
+func readJSON(path string, v any) (string, error) {
+	data, err := readRegular(path, maxJSONBytes)
+	if err != nil {
+		return "", err
+	}
+	return Digest(data), decodeJSON(path, data, v)
+}
+
+// decodeJSON keeps free-form numbers as they were written, and names the line of an error.
+func decodeJSON(path string, data []byte, v any) error {
+	if !bytes.HasPrefix(data, []byte("{\n")) {
+		data = []byte(text.Decode(data))
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	err := decoder.Decode(v)
+	offset := int64(len(data))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		offset = syntax.Offset
+	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		offset = mismatch.Offset
+		err = fmt.Errorf("%s cannot be of type %s", strings.TrimSpace("the value "+mismatch.Field), mismatch.Value)
+	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("the file ends too soon")
+	} else if err == nil && decoder.More() {
+		offset, err = decoder.InputOffset(), errors.New("there is text after the JSON value")
+	}
+	if err != nil {
+		return fmt.Errorf("%s:%d: %w", path, 1+bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n")), err)
+	}
+	return nil
+}
+
+// partialSuffix marks a file that is not yet whole.
+const partialSuffix = ".partial"
+
+// replaceFile leaves all of data at path or none, if the process is killed.
+// With durable, that holds after a power cut too.
+func replaceFile(path string, data []byte, durable bool) error {
+	partial := path + partialSuffix
+	err := os.WriteFile(partial, data, 0o644)
+	if err == nil && durable {
+		err = syncPath(partial)
+	}
+	if err != nil {
+		_ = os.Remove(partial)
+		return err
+	}
+	return os.Rename(partial, path)
+}
+
+func replaceJSON(path string, v any) (digest string, err error) {
+	data, err := jsonfmt.Indented(v)
+	if err != nil {
+		return "", err
+	}
+	return Digest(data), replaceFile(path, data, true)
+}
+
+func checkVersion(path string, version int) error {
+	if version > FormatVersion {
+		return fmt.Errorf("%s has format version %d, and this agentbench reads up to %d: upgrade it", path, version, FormatVersion)
+	}
+	return nil
+}
+
+func ignoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}

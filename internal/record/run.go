@@ -1,0 +1,176 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"agentbench/internal/jsonfmt"
+)
+
+// The files at the top of a run folder.
+const (
+	ManifestFile = "run.json"
+	SummaryFile  = "summary.json"
+	MarkdownFile = "summary.md"
+	SealFile     = "seal.json"
+	lockFile     = "run.lock"
+)
+
+// A Run is an open run folder. Its methods are safe for concurrent use on
+// different episodes.
+type Run struct {
+	// Dir is the folder's path, relative if the user's was.
+	Dir      string
+	Manifest Manifest
+
+	digest string
+	lock   *flock.Flock
+}
+
+// An Entry is a planned episode with its Record.
+type Entry struct {
+	Episode
+	Record *Record
+}
+
+// Create starts a run in a new folder below outputDir, and locks it.
+func Create(outputDir string, m Manifest) (*Run, error) {
+	m.FormatVersion, m.CreatedAt = FormatVersion, time.Now().UTC().Truncate(time.Second)
+	dir, err := makeRunFolder(outputDir, m.CreatedAt)
+	if err != nil {
+		return nil, fmt.Errorf("%w: choose another --output-dir", err)
+	}
+	r := &Run{Dir: dir, Manifest: m}
+	if err := r.Lock(); err != nil {
+		return nil, err
+	}
+	if r.digest, err = replaceJSON(filepath.Join(dir, ManifestFile), m); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
+}
+
+// Open reads a run's Manifest. Call Lock before writing to it.
+func Open(dir string) (*Run, error) {
+	r := &Run{Dir: resolveLatest(dir)}
+	path := filepath.Join(r.Dir, ManifestFile)
+	var err error
+	if r.digest, err = readJSON(path, &r.Manifest); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is not a run folder, since it has no %s: name one such as runs/latest", dir, ManifestFile)
+	} else if err != nil {
+		return nil, err
+	}
+	if err := checkVersion(path, r.Manifest.FormatVersion); err != nil {
+		return nil, err
+	}
+	if err := r.Manifest.Plan.Check(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return r, nil
+}
+
+// Lock keeps other processes from writing to the run until Close.
+func (r *Run) Lock() error {
+	lock := flock.New(filepath.Join(r.Dir, lockFile))
+	held, err := lock.TryLock()
+	if err != nil {
+		return fmt.Errorf("cannot lock %s: %w", r.Dir, err)
+	}
+	if !held || !stillInPlace(lock) {
+		_ = lock.Close()
+		return fmt.Errorf("another agentbench is working on %s: wait for it, or stop it", r.Dir)
+	}
+	r.lock = lock
+	return nil
+}
+
+// stillInPlace catches a lock file that its last holder removed as we took it.
+func stillInPlace(lock *flock.Flock) bool {
+	locked, err := lock.Stat()
+	if err != nil {
+		return false
+	}
+	named, err := os.Stat(lock.Path())
+	return err == nil && os.SameFile(locked, named)
+}
+
+// Close releases the lock.
+func (r *Run) Close() error {
+	if r.lock == nil {
+		return nil
+	}
+	_ = os.Remove(r.lock.Path()) // Windows refuses; a file left behind locks nothing.
+	return r.lock.Close()
+}
+
+// Path is the path of a file in an episode's folder.
+func (r *Run) Path(e Episode, name string) string {
+	return filepath.Join(r.Dir, e.Folder, filepath.FromSlash(name))
+}
+
+// Read returns an episode's Record, or nil if it is missing or torn.
+func (r *Run) Read(e Episode) (*Record, error) {
+	path := r.Path(e, RecordFile)
+	rec, err := readRecord(path)
+	switch {
+	case rec == nil:
+		return nil, err
+	case rec.RunDigest != r.digest:
+		return nil, fmt.Errorf("%s was made under another %s: undo the change to that file, or start a new run", path, ManifestFile)
+	case rec.TaskID != e.Task.ID || rec.Seed != e.Seed || rec.Repeat != e.Repeat:
+		return nil, fmt.Errorf("%s belongs to another episode: remove it", path)
+	}
+	return rec, nil
+}
+
+func readRecord(path string) (*Record, error) {
+	data, err := readRegular(path, maxJSONBytes)
+	if err != nil {
+		return nil, ignoreMissing(err)
+	}
+	rec := &Record{digest: Digest(data)}
+	err = decodeJSON(path, data, rec)
+	if err := checkVersion(path, rec.FormatVersion); err != nil {
+		return nil, err
+	}
+	if whole := err == nil && rec.Outcome.Status != "" && (rec.Overall != nil) == rec.Scored(); whole {
+		return rec, nil
+	}
+	return nil, nil
+}
+
+// Finished returns the Record of an episode that needs no more work: one that
+// is scored, with all its evidence intact. For any other it returns nil.
+func (r *Run) Finished(e Episode) (*Record, error) {
+	rec, err := r.Read(e)
+	if rec == nil || !rec.Scored() {
+		return nil, err
+	}
+	for name, want := range rec.Evidence {
+		if !filepath.IsLocal(name) {
+			return nil, nil
+		}
+		if got, err := digestFile(r.Path(e, name)); got != want {
+			return nil, ignoreMissing(err)
+		}
+	}
+	return rec, nil
+}
+
+// Commit stores rec as its episode's Record, in one step.
+func (r *Run) Commit(e Episode, rec *Record) error {
+	rec.FormatVersion, rec.RunDigest = FormatVersion, r.digest
+	rec.TaskID, rec.Seed, rec.Repeat = e.Task.ID, e.Seed, e.Repeat
+	data, err := jsonfmt.Indented(rec)
+	if err != nil {
+		return err
+	}
+	rec.digest = Digest(data)
+	return replaceFile(r.Path(e, RecordFile), data, false)
+}

@@ -1,0 +1,46 @@
+package record
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+)
+
+// A Seal is seal.json, the last file that a run writes. With the Records that
+// it lists, it covers every byte in the folder.
+type Seal struct {
+	FormatVersion int    `json:"format_version"`
+	EvidenceRoot  string `json:"evidence_root"`
+	// Files maps run.json, each Record and each derived file to its SHA-256.
+	Files map[string]string `json:"files"`
+}
+
+// Unseal removes the derived files of a run that is about to change, so that
+// none of them is ever stale.
+func (r *Run) Unseal() error {
+	for _, name := range []string{SealFile, SummaryFile, MarkdownFile} {
+		if err := ignoreMissing(os.Remove(filepath.Join(r.Dir, name))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Seal stores what Summarize gave, with its Markdown form, and then the Seal.
+func (r *Run) Seal(s *Summary, markdown string) error {
+	files := map[string]string{ManifestFile: r.digest, MarkdownFile: Digest([]byte(markdown))}
+	for _, row := range s.Rows {
+		files[path.Join(row.Folder, RecordFile)] = row.recordDigest
+	}
+	var err error
+	if files[SummaryFile], err = replaceJSON(filepath.Join(r.Dir, SummaryFile), s); err != nil {
+		return err
+	}
+	if err := replaceFile(filepath.Join(r.Dir, MarkdownFile), []byte(markdown), true); err != nil {
+		return err
+	}
+	if _, err := replaceJSON(filepath.Join(r.Dir, SealFile), Seal{FormatVersion, s.EvidenceRoot, files}); err != nil {
+		return err
+	}
+	return syncPath(r.Dir)
+}

@@ -1,0 +1,143 @@
+package record
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"path"
+
+	"agentbench/internal/score"
+)
+
+// Summarize derives the Summary from the Records on disk.
+func (r *Run) Summarize() (*Summary, error) {
+	m := &r.Manifest
+	s := &Summary{
+		FormatVersion: FormatVersion, Version: m.Version, Suite: m.Suite, Agent: m.Agent, Settings: &m.Settings,
+		RunDir: r.Dir, Planned: m.Plan.Len(),
+	}
+	t := tally{averages: means{}, families: means{}, tags: means{}, overallsByTask: map[string][]float64{}}
+	// The root is what sha256sum would print for these files, hashed.
+	root := sha256.New()
+	fmt.Fprintf(root, "%s  %s\n", r.digest, ManifestFile)
+	for e := range m.Plan.Episodes() {
+		rec, err := r.Read(e)
+		if err != nil {
+			return nil, err
+		}
+		if rec != nil {
+			fmt.Fprintf(root, "%s  %s\n", rec.digest, path.Join(e.Folder, RecordFile))
+			s.add(r.row(e, rec), len(rec.EarlierAttempts))
+			t.add(e, rec)
+		}
+	}
+	s.EvidenceRoot = hex.EncodeToString(root.Sum(nil))
+	t.conclude(s, &m.Plan)
+	return s, nil
+}
+
+func (r *Run) row(e Episode, rec *Record) Row {
+	scores := score.Scores{}
+	for name, value := range rec.Scores {
+		if scores[name] = nil; value != nil {
+			scores[name] = rounded(*value, 4)
+		}
+	}
+	return Row{
+		TaskID: e.Task.ID, Family: e.Task.Family, Seed: e.Seed, Repeat: e.Repeat, Label: e.Label(), Folder: e.Folder,
+		Outcome: rec.Outcome, Passed: rec.Passed, Overall: rec.Overall, Scores: scores,
+		DurationSeconds: rec.DurationSeconds, ExitCode: rec.ExitCode, CostUSD: rec.CostUSD,
+		Workspace: r.Path(e, WorkspaceDir), StdoutPath: r.Path(e, StdoutFile), StderrPath: r.Path(e, StderrFile),
+		recordDigest: rec.digest,
+	}
+}
+
+func (s *Summary) add(row Row, earlierAttempts int) {
+	s.Rows = append(s.Rows, row)
+	s.EarlierAttempts += earlierAttempts
+	switch row.Outcome.Status {
+	case Passed:
+		s.Passed++
+	case Error:
+		s.Errored++
+	default:
+		s.Failed++
+	}
+	s.Scored = s.Passed + s.Failed
+}
+
+// A tally holds the running sums behind a Summary.
+type tally struct {
+	averages, families, tags means
+	seconds                  mean
+	overallsByTask           map[string][]float64
+	spend                    spend
+}
+
+func (t *tally) add(e Episode, rec *Record) {
+	t.spend.add(rec)
+	if !rec.Scored() {
+		return
+	}
+	overall := *rec.Overall
+	t.averages.add(Overall, overall)
+	for name, value := range rec.Scores {
+		if value != nil {
+			t.averages.add(name, *value)
+		}
+	}
+	t.families.add(e.Task.Family, overall)
+	for _, tag := range e.Task.Tags {
+		t.tags.add(tag, overall)
+	}
+	t.seconds = t.seconds.with(rec.DurationSeconds)
+	t.overallsByTask[e.Task.ID] = append(t.overallsByTask[e.Task.ID], overall)
+}
+
+func (t *tally) conclude(s *Summary, plan *Plan) {
+	s.Complete = s.Scored == s.Planned
+	s.Averages = map[string]float64{}
+	for name, m := range t.averages {
+		s.Averages[name] = m.value()
+	}
+	s.ByFamily, s.ByTag = t.families.groups(), t.tags.groups()
+	if s.Scored > 0 {
+		s.PassRate = rounded(float64(s.Passed)/float64(s.Scored), 4)
+	}
+	bounds := func(earned float64) [2]float64 {
+		planned, unscored := float64(s.Planned), float64(s.Planned-s.Scored)
+		return [2]float64{score.Round(earned/planned, 4), score.Round((earned+unscored)/planned, 4)}
+	}
+	s.PassRateRange, s.OverallRange = bounds(float64(s.Passed)), bounds(t.averages[Overall].sum)
+
+	var consistency mean
+	for _, info := range plan.Tasks {
+		if overalls := t.overallsByTask[info.ID]; len(overalls) > 1 {
+			consistency = consistency.with(score.Consistent(overalls))
+		}
+	}
+	if consistency.count > 0 {
+		s.Consistency = new(consistency.value())
+	}
+	s.FinOps = t.spend.conclude(s, t.seconds)
+}
+
+type mean struct {
+	sum   float64
+	count int
+}
+
+func (m mean) with(x float64) mean { return mean{m.sum + x, m.count + 1} }
+func (m mean) value() float64      { return score.Round(m.sum/float64(m.count), 4) }
+
+type means map[string]mean
+
+func (m means) add(name string, x float64) { m[name] = m[name].with(x) }
+
+func (m means) groups() map[string]Group {
+	groups := map[string]Group{}
+	for name, mean := range m {
+		groups[name] = Group{AverageOverall: mean.value(), Episodes: mean.count}
+	}
+	return groups
+}

@@ -1,0 +1,158 @@
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"agentbench/internal/score"
+	"agentbench/internal/text"
+)
+
+// A Summary is summary.json. One that AgentBench 0.2.9 wrote has FormatVersion 0.
+type Summary struct {
+	FormatVersion int       `json:"format_version"`
+	Version       string    `json:"agentbench_version"`
+	Suite         Suite     `json:"suite"`
+	Agent         Agent     `json:"agent"`
+	Settings      *Settings `json:"settings"`
+	RunDir        string    `json:"run_dir"`
+
+	Planned int `json:"planned"`
+	// Scored is Passed plus Failed. Every average is over these.
+	Scored  int `json:"episodes"`
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Errored int `json:"errored"`
+	// Complete says that every planned episode is scored.
+	Complete        bool `json:"complete"`
+	EarlierAttempts int  `json:"earlier_attempts"`
+
+	PassRate *float64 `json:"pass_rate"`
+	// The ranges count every episode without a score as 0, and then as 1.
+	PassRateRange [2]float64 `json:"pass_rate_range"`
+	OverallRange  [2]float64 `json:"overall_range"`
+
+	Averages    map[string]float64 `json:"averages"`
+	Consistency *float64           `json:"consistency"`
+	ByFamily    map[string]Group   `json:"by_family"`
+	ByTag       map[string]Group   `json:"by_tag"`
+	FinOps      FinOps             `json:"finops"`
+	Rows        []Row              `json:"tasks"`
+
+	EvidenceRoot string `json:"evidence_root"`
+}
+
+// Overall is the key of the weighted score in Averages.
+const Overall = "overall"
+
+// NotRun counts the planned episodes that have no Record.
+func (s *Summary) NotRun() int { return s.Planned - s.Scored - s.Errored }
+
+// A Group is the scored episodes of one family or tag.
+type Group struct {
+	AverageOverall float64 `json:"average_overall"`
+	Episodes       int     `json:"episodes"`
+}
+
+// FinOps sums the cost of every attempt. What is unknown is nil.
+type FinOps struct {
+	TotalCostUSD       *float64 `json:"total_cost_usd"`
+	CostPerTaskSuccess *float64 `json:"cost_per_task_success"`
+	AvgEfficiencyScore *float64 `json:"avg_efficiency_score"`
+	// Usage is nil if no episode has any.
+	Usage             *Usage `json:"usage"`
+	EpisodesWithUsage int    `json:"episodes_with_usage"`
+}
+
+// A Row is one episode that has a Record.
+type Row struct {
+	TaskID          string       `json:"task_id"`
+	Family          string       `json:"family"`
+	Seed            int64        `json:"seed"`
+	Repeat          int          `json:"run"`
+	Label           string       `json:"run_label"`
+	Folder          string       `json:"folder"`
+	Outcome         Outcome      `json:"outcome"`
+	Passed          bool         `json:"passed"`
+	Overall         *float64     `json:"overall"`
+	Scores          score.Scores `json:"scores"`
+	DurationSeconds float64      `json:"duration_seconds"`
+	ExitCode        *int         `json:"exit_code"`
+	CostUSD         *float64     `json:"cost_usd"`
+	Workspace       string       `json:"workspace"`
+	StdoutPath      string       `json:"stdout_path"`
+	StderrPath      string       `json:"stderr_path"`
+
+	recordDigest string
+}
+
+// ReadSummary reads a summary, ours or 0.2.9's, from a file of any name or from
+// a run folder. It also returns the document as it was written.
+func ReadSummary(path string) (*Summary, json.RawMessage, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, SummaryFile)
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, nil, fmt.Errorf("no summary at %s: %w", path, errors.Unwrap(err))
+	}
+	data, err := readRegular(resolved, maxJSONBytes)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !bytes.HasPrefix(data, []byte("{\n")) {
+		data = []byte(text.Decode(data))
+	}
+	data = nullInfinities(data)
+	var s Summary
+	err = decodeJSON(path, data, &s)
+	if err := checkVersion(path, s.FormatVersion); err != nil {
+		return nil, nil, err
+	}
+	if err == nil && s.Averages == nil {
+		err = fmt.Errorf("%s: it has no averages", path)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w: name a run's %s", err, SummaryFile)
+	}
+	if s.FormatVersion == 0 {
+		s.fillFrom029()
+	}
+	return &s, data, nil
+}
+
+// nullInfinities mends the bare Infinity that 0.2.9 wrote when nothing passed.
+func nullInfinities(data []byte) []byte {
+	if !bytes.Contains(data, []byte("Infinity")) {
+		return data
+	}
+	return regexp.MustCompile(`("cost_per_task_success"\s*:\s*)Infinity`).ReplaceAll(data, []byte("${1}null"))
+}
+
+// fillFrom029 derives what 0.2.9 did not store. It knew no errors and no plan.
+func (s *Summary) fillFrom029() {
+	s.Planned, s.Complete = s.Scored, true
+	if s.Scored > 0 {
+		s.PassRate = rounded(float64(s.Passed)/float64(s.Scored), 4)
+	}
+	type instance struct {
+		task string
+		seed int64
+	}
+	repeats := map[instance]int{}
+	for i := range s.Rows {
+		row := &s.Rows[i]
+		repeats[instance{row.TaskID, row.Seed}]++
+		row.Repeat, row.Folder = repeats[instance{row.TaskID, row.Seed}], FolderName(row.Label)
+		if row.Outcome.Status = Failed; row.Passed {
+			row.Outcome.Status = Passed
+		}
+	}
+}
+
+func rounded(x float64, places int) *float64 { return new(score.Round(x, places)) }

@@ -1,0 +1,77 @@
+package run
+
+import (
+	"slices"
+	"sync"
+
+	"agentbench/internal/record"
+)
+
+// A Stop is a rule's decision to end a run early. The run can be resumed.
+type Stop struct {
+	Reason StopReason
+	// Episodes are those that led to it.
+	Episodes []record.Entry
+}
+
+// StopReason names a rule.
+type StopReason string
+
+// The rules.
+const (
+	FailedFast  StopReason = "an episode did not pass, and --fail-fast is set"
+	CannotStart StopReason = "the agent's command cannot start"
+	BrokenAgent StopReason = "the first three episodes all exited with an error, having done nothing"
+)
+
+func (s *Stop) Error() string { return string(s.Reason) }
+
+// probation is how many episodes in a row must be duds to show that the
+// agent's set-up is broken, by an expired login for instance.
+const probation = 3
+
+type stopRules struct {
+	failFast bool
+
+	mu sync.Mutex
+	// trusted is set once the agent is past its probation.
+	trusted bool
+	// duds exited with an error having done nothing. Those of the probation are also in first.
+	duds, first []record.Entry
+}
+
+func (r *stopRules) observe(e record.Entry, position int) *Stop {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	rec := e.Record
+	switch dud := rec.Outcome.Cause == record.Crash && rec.Idle; {
+	case r.trusted:
+	case dud:
+		if r.duds = append(r.duds, e); position < probation {
+			r.first = append(r.first, e)
+		}
+	case position < probation:
+		r.trusted, r.duds, r.first = true, nil, nil
+	}
+	switch {
+	case rec.Outcome.Cause == record.CannotStart:
+		return &Stop{CannotStart, []record.Entry{e}}
+	case len(r.first) == probation:
+		return &Stop{BrokenAgent, slices.Clone(r.first)}
+	case r.failFast && !rec.Passed:
+		return &Stop{FailedFast, []record.Entry{e}}
+	}
+	return nil
+}
+
+// withdrawScores turns the duds into errors. A broken set-up is then no score
+// of 0, and resuming runs them again.
+func (r *stopRules) withdrawScores(store *record.Run) error {
+	for _, e := range r.duds {
+		e.Record.Judgement = record.Errored(record.BrokenSetup, e.Record.Outcome.Detail)
+		if err := store.Commit(e.Episode, e.Record); err != nil {
+			return err
+		}
+	}
+	return store.Sync(r.duds)
+}
