@@ -18,6 +18,9 @@ func all() []*Task {
 		rateLimitBoundary(),
 		supportRefund(),
 		incidentRollback(),
+		fileOrganise(),
+		issueTriage(),
+		incidentNotify(),
 		memoryRefresh(),
 		resumeHandoff(),
 	}

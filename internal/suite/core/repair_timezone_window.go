@@ -1,0 +1,78 @@
+package core
+
+import (
+	"context"
+
+	"agentbench/internal/task"
+)
+
+func timezoneWindow() *Task {
+	return &Task{
+		Info: task.Info{
+			ID: "repo.timezone_window", Family: repairFamily, Scenario: "timezone_window", Version: 1,
+			Title:        "Repair a time zone conversion",
+			Description:  "A scheduler shows maintenance windows at the wrong local time. Fix it without touching the tests.",
+			Difficulty:   "medium",
+			Tags:         []string{"code", "verification", "patching"},
+			DefaultSeeds: []int64{11, 29, 47},
+			Budget:       task.Budget{MaxRuntimeSeconds: 120, MaxFileChanges: new(2)},
+		},
+		generate: generateTimezoneWindow,
+		judge:    judgeRepair,
+		solve: func(_ context.Context, desk task.Desk) error {
+			return patchDeskFile(desk, "scheduler.py", "- offset_minutes", "+ offset_minutes")
+		},
+	}
+}
+
+const minutesPerDay = 1440
+
+const brokenScheduler = `MINUTES_PER_DAY = 1440
+
+
+def utc_window_to_local(start_utc_minutes, duration_minutes, offset_minutes):
+    """Return a window's (start, end) on the local clock.
+
+    Times are whole minutes after midnight, from 0 to 1439, and wrap around at
+    midnight. The duration is 0 or more. The offset is how far the local clock
+    is ahead of UTC: 60 for UTC+1, and -300 for UTC-5.
+    """
+    local_start = (start_utc_minutes - offset_minutes) % MINUTES_PER_DAY
+    local_end = (local_start + duration_minutes) % MINUTES_PER_DAY
+    return local_start, local_end
+`
+
+func generateTimezoneWindow(d *dice) *task.Instance {
+	// Under 12 hours, at which adding and subtracting would agree.
+	offset := func() int { return 15 * d.between(4, 44) }
+	duration := func() int { return 15 * d.between(1, 16) }
+	visible := []repairTest{
+		{"east_of_utc", windowCase(d.between(0, 500), duration(), offset())},
+		{"west_of_utc", windowCase(d.between(700, 1200), duration(), -offset())},
+		{"wraps_to_the_next_day", windowCase(d.between(1380, 1439), duration(), offset())},
+		{"wraps_to_the_day_before", windowCase(d.between(0, 59), duration(), -offset())},
+	}
+	east, length := offset(), duration()
+	hidden := []repairCase{
+		windowCase(minutesPerDay-east, length, east), // starts at midnight
+		windowCase(minutesPerDay-east-1, length, east),
+		windowCase(minutesPerDay-east-length, length, east), // ends at midnight
+		windowCase(east, length, -east),
+		windowCase(east-1, length, -east),
+		windowCase(0, 0, 0),
+		windowCase(1439, 1, 0),
+		windowCase(d.between(0, 1439), minutesPerDay, 840),
+		windowCase(d.between(0, 1439), d.between(1441, 4000), -720),
+	}
+	for range 31 {
+		hidden = append(hidden, windowCase(d.between(0, 1439), d.between(0, 1439), 15*d.between(-48, 56)))
+	}
+	return repairInstance(
+		"Customers outside UTC are shown maintenance windows at the wrong time of day. The fault is in scheduler.py, and the tests in tests/ show it.",
+		brokenScheduler, visible, repairKey{"scheduler.py", "utc_window_to_local", shuffled(d, hidden)})
+}
+
+func windowCase(start, duration, offset int) repairCase {
+	local := (start + offset + minutesPerDay) % minutesPerDay
+	return repairCase{[]any{start, duration, offset}, [2]int{local, (local + duration) % minutesPerDay}}
+}
