@@ -124,7 +124,7 @@ func (rule triageRule) fault(issue *office.Issue) string {
 	switch isOpen := issue.State == office.Open; {
 	case rule.Action == triageClose && isOpen:
 		return fmt.Sprintf("issue %d is a %s, and must be closed", issue.ID, rule.Pattern)
-	case rule.Action == triageLabel && !(isOpen && issue.HasLabel(rule.Label)):
+	case rule.Action == triageLabel && (!isOpen || !issue.HasLabel(rule.Label)):
 		return fmt.Sprintf("issue %d must be open, with the label %q", issue.ID, rule.Label)
 	}
 	return ""

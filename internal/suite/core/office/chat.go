@@ -18,7 +18,7 @@ type User struct {
 	Status string `json:"status"`
 }
 
-// A Channel's Name has no "#". Its Messages only grow, oldest first.
+// A Channel has a Name without "#", and Messages that only grow, oldest first.
 type Channel struct {
 	ID       string    `json:"id"`
 	Name     string    `json:"name"`
