@@ -16,7 +16,7 @@ import (
 // These sit in the staging folder beside the workspace, so they are no part of the evidence.
 const (
 	mcpConfigFile = "mcp_config.json"
-	pythonDir     = "python"
+	PythonDir     = "python"
 	binDir        = "bin"
 )
 
@@ -28,9 +28,11 @@ var pythonHelpers embed.FS
 //go:embed python/adapter_stub.py
 var AdapterStub string
 
-var fixedFiles = sync.OnceValue(func() []sandbox.File {
-	files := []sandbox.File{{Path: binDir + "/python", Mode: 0o755, Data: []byte("#!/bin/sh\nexec python3 \"$@\"\n")}}
-	names, _ := fs.Glob(pythonHelpers, pythonDir+"/agentbench/*")
+// PythonHelpers returns the agentbench package, as files below PythonDir.
+func PythonHelpers() []sandbox.File { return slices.Clone(readPythonHelpers()) }
+
+var readPythonHelpers = sync.OnceValue(func() (files []sandbox.File) {
+	names, _ := fs.Glob(pythonHelpers, PythonDir+"/agentbench/*")
 	for _, name := range names {
 		data, _ := pythonHelpers.ReadFile(name)
 		files = append(files, sandbox.File{Path: name, Data: data})
@@ -46,7 +48,10 @@ func supportFiles(job agent.Job) []sandbox.File {
 		servers["agentbench"] = map[string]string{"type": "http", "url": job.ToolsURL}
 	}
 	config, _ := jsonfmt.Indented(map[string]any{"mcpServers": servers})
-	return append(slices.Clip(fixedFiles()), sandbox.File{Path: mcpConfigFile, Data: config})
+	return append(PythonHelpers(),
+		sandbox.File{Path: binDir + "/python", Mode: 0o755, Data: []byte("#!/bin/sh\nexec python3 \"$@\"\n")},
+		sandbox.File{Path: mcpConfigFile, Data: config},
+	)
 }
 
 // supportEnviron puts our helpers before an installed 0.2.9, and our python
@@ -54,7 +59,7 @@ func supportFiles(job agent.Job) []sandbox.File {
 func supportEnviron(job agent.Job) agent.Environ {
 	env := job.Environ()
 	return env.With(
-		"PYTHONPATH="+joinList(path.Join(job.Paths.RunDir, pythonDir), env.Get("PYTHONPATH")),
+		"PYTHONPATH="+joinList(path.Join(job.Paths.RunDir, PythonDir), env.Get("PYTHONPATH")),
 		"PATH="+joinList(env.Get("PATH"), path.Join(job.Paths.RunDir, binDir)),
 	)
 }

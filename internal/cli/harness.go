@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"agentbench/internal/episode"
+	"agentbench/internal/record"
+	"agentbench/internal/sandbox"
+)
+
+// A harness is an open, locked run with all that its episodes need.
+type harness struct {
+	episode.Runner
+}
+
+// startRun makes a run folder, but only once everything else is known to be in order.
+func startRun(ctx context.Context, outputDir string, m record.Manifest, agentEnv []string) (*harness, error) {
+	m.Version = Version
+	m.Platform = record.Platform{OS: runtime.GOOS, Arch: runtime.GOARCH, CPUs: runtime.NumCPU()}
+	h := &harness{}
+	if err := h.assemble(ctx, &m, agentEnv); err != nil {
+		return nil, err
+	}
+	store, err := record.Create(outputDir, m)
+	if err != nil {
+		return nil, errors.Join(err, h.Backend.Close())
+	}
+	h.attach(store)
+	return h, nil
+}
+
+// resumeRun opens a run as it was planned. Values of variables are not stored,
+// so agentEnv must give them again.
+func resumeRun(ctx context.Context, dir string, agentEnv []string) (*harness, error) {
+	store, err := record.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	m := store.Manifest
+	if agentEnv, err = resumedAgentEnv(m.Settings.AgentEnv, agentEnv); err != nil {
+		return nil, err
+	}
+	if err := store.Lock(); err != nil {
+		return nil, err
+	}
+	h := &harness{}
+	if err := h.assemble(ctx, &m, agentEnv); err != nil {
+		return nil, errors.Join(err, store.Close())
+	}
+	h.attach(store)
+	if m.Agent.Digest != store.Manifest.Agent.Digest {
+		return nil, errors.Join(fmt.Errorf("%s has changed since the run began, and one run measures one agent: start a new run", m.Agent.Name), h.Close())
+	}
+	return h, nil
+}
+
+func resumedAgentEnv(stored, given []string) ([]string, error) {
+	nameOf := func(entry string) string { return strings.SplitN(entry, "=", 2)[0] }
+	has := func(entries []string, name string) bool {
+		return slices.ContainsFunc(entries, func(entry string) bool { return nameOf(entry) == name })
+	}
+	for _, entry := range given {
+		if !has(stored, nameOf(entry)) {
+			return nil, fmt.Errorf("the run began without --agent-env %s: drop it, or start a new run", nameOf(entry))
+		}
+	}
+	for _, entry := range stored {
+		switch name := nameOf(entry); {
+		case has(given, name):
+		case entry == name:
+			given = append(given, name)
+		default:
+			return nil, fmt.Errorf("the run does not store the value of %s: pass --agent-env %s=VALUE again", name, name)
+		}
+	}
+	return given, nil
+}
+
+// assemble builds what m describes, and notes in m what it turned out to be.
+// If it succeeds, the Backend is open.
+func (h *harness) assemble(ctx context.Context, m *record.Manifest, agentEnv []string) error {
+	env, err := agentEnviron(m.Settings.CleanEnv, agentEnv)
+	if err != nil {
+		return err
+	}
+	h.Env, h.Secrets = env, findSecrets(env)
+	var missing string
+	if m.Agent.Name, missing = h.Secrets.Restore(m.Agent.Name); missing != "" {
+		return fmt.Errorf("the agent's command holds the value of %s, which is not stored: set that variable again", missing)
+	}
+	if h.Agent, m.Agent, err = buildAgent(m.Agent, m.Settings.WorkDir); err != nil {
+		return errors.New(h.Secrets.Redact(err.Error()))
+	}
+	m.Agent.Name = h.Secrets.Redact(m.Agent.Name)
+	if h.Tasks, err = bindTasks(m.Plan); err != nil {
+		return err
+	}
+	if h.Backend, err = openBackend(ctx, m.Settings); err != nil {
+		return err
+	}
+	m.Settings.Sandbox = h.Backend.Name()
+	return nil
+}
+
+func (h *harness) attach(store *record.Run) {
+	settings, hidden := store.Manifest.Settings, hiddenPaths(store)
+	h.Store = store
+	h.Sandbox = sandbox.Spec{Network: sandbox.Network(settings.Network), Hidden: hidden, Mounts: settings.Mounts}
+	h.Judging = episode.JudgeSandbox{Backend: h.Backend, Hidden: hidden, Env: basicEnviron()}
+}
+
+// Close ends every sandbox and unlocks the run.
+func (h *harness) Close() error {
+	return errors.Join(h.Backend.Close(), h.Store.Close())
+}
+
+// resumeCommand is what continues the run.
+func (h *harness) resumeCommand() string {
+	line := "agentbench run --resume " + shellWord(h.Store.Dir)
+	for _, entry := range h.Store.Manifest.Settings.AgentEnv {
+		if strings.HasSuffix(entry, "=") {
+			line += " --agent-env " + entry + "VALUE"
+		}
+	}
+	return line
+}

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"agentbench/internal/agent"
+	"agentbench/internal/agent/command"
+	"agentbench/internal/episode"
+	"agentbench/internal/jsonfmt"
+	"agentbench/internal/record"
+	"agentbench/internal/sandbox"
+	"agentbench/internal/suite"
+	"agentbench/internal/task"
+	"agentbench/internal/text"
+	"agentbench/internal/tools"
+)
+
+const preparedFile = "prepared.json"
+
+type prepareFlags struct {
+	suite, task, outputDir string
+	seed                   int64
+	asJSON                 bool
+}
+
+// prepared is prepared.json, and the command's JSON output.
+type prepared struct {
+	Suite      string `json:"suite"`
+	TaskID     string `json:"task_id"`
+	Seed       int64  `json:"seed"`
+	Workspace  string `json:"workspace"`
+	TaskFile   string `json:"task_file"`
+	PromptFile string `json:"prompt_file"`
+	ResultFile string `json:"result_file"`
+}
+
+func newPrepare() *cobra.Command {
+	var flags prepareFlags
+	cmd := &cobra.Command{
+		Use:   "prepare",
+		Short: "Write one episode's files, to try an agent by hand",
+		Long: `Write what an agent is given for one task and seed, to try it by hand.
+The task's tools work there too. Preparing the same episode again starts it afresh.`,
+		Example: "  agentbench prepare --task reliability.resume_handoff --seed 17",
+		Args:    noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if flags.task == "" || !cmd.Flags().Changed("seed") {
+				return errors.New("both --task and --seed are needed: agentbench list shows some")
+			}
+			return flags.prepare()
+		},
+	}
+	f := cmd.Flags()
+	f.StringVar(&flags.task, "task", "", "the task's `ID`")
+	f.Int64Var(&flags.seed, "seed", 0, "the seed, `N`")
+	f.StringVar(&flags.outputDir, "output-dir", "prepared", "the `FOLDER` that holds prepared episodes")
+	addSuiteFlag(cmd, &flags.suite)
+	addJSONFlag(cmd, &flags.asJSON)
+	completeTasks(cmd, &flags.suite)
+	allowPrefixes(cmd, "task", "seed", "output-dir", "suite", "json")
+	return cmd
+}
+
+func (f *prepareFlags) prepare() error {
+	s, err := loadSuite(f.suite)
+	if err != nil {
+		return err
+	}
+	entries, err := s.Select([]string{f.task})
+	if err != nil {
+		return err
+	}
+	if len(entries) > 1 {
+		return fmt.Errorf("--task %s matches %d tasks: name one, such as %s", f.task, len(entries), entries[0].Info.ID)
+	}
+	id := entries[0].Info.ID
+	dir := filepath.Join(f.outputDir, record.FolderName(fmt.Sprintf("%s_seed%d", id, f.seed)))
+	paths := agent.PathsIn(filepath.ToSlash(dir))
+	result := prepared{s.Name, id, f.seed, paths.Workspace, paths.TaskFile, paths.PromptFile, paths.ResultFile}
+	files, err := preparedFiles(entries[0], result, dir)
+	if err != nil {
+		return err
+	}
+	if err := replacePrepared(dir, files); err != nil {
+		return fmt.Errorf("%w: choose another --output-dir", err)
+	}
+	if f.asJSON {
+		return printJSON(result)
+	}
+	fmt.Print(text.Inert(fmt.Sprintf("Prepared %s with seed %d. To try an adapter on it:\n"+
+		"  PYTHONPATH=%s python3 my_agent.py \\\n    --task %s \\\n    --workspace %s \\\n    --result %s \\\n    --prompt %s\n",
+		id, f.seed, shellWord(filepath.Join(dir, command.PythonDir)),
+		shellWord(paths.TaskFile), shellWord(paths.Workspace), shellWord(paths.ResultFile), shellWord(paths.PromptFile))))
+	return nil
+}
+
+func preparedFiles(entry suite.Entry, result prepared, dir string) ([]sandbox.File, error) {
+	instance, err := entry.Task.New(task.Params{Seed: result.Seed})
+	if err != nil {
+		return nil, err
+	}
+	brief, briefErr := episode.NewBrief(entry.Info, result.Seed, instance, 1)
+	marker, markerErr := jsonfmt.Indented(result)
+	files := slices.Concat([]sandbox.File{{Path: preparedFile, Data: marker}}, brief.Files(), command.PythonHelpers())
+	if err := cmp.Or(briefErr, markerErr); err != nil || instance.Tools == nil {
+		return files, err
+	}
+	self, selfErr := os.Executable()
+	absolute, absErr := filepath.Abs(dir)
+	endpoint, err := jsonfmt.Indented(tools.Endpoint{Command: []string{self, preparedToolsCommand, absolute}})
+	return append(files, sandbox.File{Path: tools.EndpointFile, Data: endpoint}), cmp.Or(selfErr, absErr, err)
+}
+
+// replacePrepared removes only a folder that prepare itself made.
+func replacePrepared(dir string, files []sandbox.File) error {
+	if _, err := os.Lstat(dir); err == nil {
+		if _, err := os.Lstat(filepath.Join(dir, preparedFile)); err != nil {
+			return fmt.Errorf("%s exists, and is no prepared episode", dir)
+		}
+		if err := os.RemoveAll(dir); err != nil {
+			return err
+		}
+	}
+	for _, file := range files {
+		path := filepath.Join(dir, filepath.FromSlash(file.Path))
+		if file.Mode&fs.ModeDir != 0 {
+			if err := os.MkdirAll(path, 0o755); err != nil {
+				return err
+			}
+		} else if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, file.Data, 0o644)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,171 @@
+// Package console shows a run's progress: a live dashboard on a terminal, and
+// plain lines anywhere else.
+package console
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"agentbench/internal/episode"
+	"agentbench/internal/record"
+	"agentbench/internal/report"
+	"agentbench/internal/text"
+)
+
+const (
+	redrawEvery = 250 * time.Millisecond
+	// heartbeatAfter is the silence after which a plain log shows signs of life.
+	heartbeatAfter = 45 * time.Second
+)
+
+// Options say where and how much to show.
+type Options struct {
+	Out   io.Writer
+	Style text.Style
+	// Size gives the terminal's columns and rows. It is nil if Out is no terminal.
+	Size func() (columns, rows int)
+	// Verbose also shows the agents' output, and each episode's notes.
+	Verbose bool
+}
+
+// A Console implements run.Progress. Close it before printing anything else.
+type Console struct {
+	opts   Options
+	closed chan struct{}
+	ticks  sync.WaitGroup
+
+	mu    sync.Mutex
+	state state
+	// drawn is the height of the dashboard now on the screen.
+	drawn    int
+	lastLine time.Time
+}
+
+// state is what there is to show.
+type state struct {
+	planned, passed, failed, errored int
+	// resumed episodes finished in an earlier sitting, and say nothing of its pace.
+	resumed int
+	began   time.Time
+	running []*row
+}
+
+func (s *state) done() int { return s.passed + s.failed + s.errored }
+
+// A row is one running episode. It implements episode.Watcher.
+type row struct {
+	console  *Console
+	label    string
+	activity string
+	began    time.Time
+}
+
+// New returns a Console that shows nothing until Begin.
+func New(opts Options) *Console {
+	return &Console{opts: opts, closed: make(chan struct{})}
+}
+
+// Begin implements run.Progress.
+func (c *Console) Begin(planned, passed, failed int) {
+	c.state = state{planned: planned, passed: passed, failed: failed, resumed: passed + failed, began: time.Now()}
+	c.lastLine = time.Now()
+	if c.state.resumed > 0 {
+		c.println(fmt.Sprintf("Resuming: %d of %d already finished", c.state.resumed, planned))
+	}
+	c.ticks.Go(func() {
+		for ticker := time.Tick(redrawEvery); ; {
+			select {
+			case <-ticker:
+				c.tick()
+			case <-c.closed:
+				return
+			}
+		}
+	})
+}
+
+func (c *Console) tick() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.opts.Size != nil {
+		c.draw()
+	} else if time.Since(c.lastLine) >= heartbeatAfter {
+		c.println(c.state.heartbeat())
+	}
+}
+
+// Started implements run.Progress.
+func (c *Console) Started(e record.Episode) episode.Watcher {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	r := &row{console: c, label: e.Label(), began: time.Now()}
+	c.state.running = append(c.state.running, r)
+	return r
+}
+
+func (r *row) Activity(activity string) {
+	r.console.mu.Lock()
+	defer r.console.mu.Unlock()
+	r.activity = activity
+}
+
+func (r *row) Output(line string) {
+	if c := r.console; c.opts.Verbose {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.println(c.opts.Style.Faint(text.Inert(r.label)+" │") + " " + text.Inert(line))
+	}
+}
+
+// Finished implements run.Progress.
+func (c *Console) Finished(e record.Entry) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s, rec, label := &c.state, e.Record, e.Label()
+	s.running = slices.DeleteFunc(s.running, func(r *row) bool { return r.label == label })
+	switch {
+	case rec == nil:
+		return
+	case rec.Passed:
+		s.passed++
+	case rec.Scored():
+		s.failed++
+	default:
+		s.errored++
+	}
+	if c.opts.Size == nil || c.opts.Verbose {
+		c.println(fmt.Sprintf("[%d/%d] %s %s %s", s.done(), s.planned, report.Mark(rec.Outcome.Status, c.opts.Style), text.Inert(label), result(rec)))
+	}
+	if c.opts.Verbose {
+		for _, note := range rec.Notes {
+			c.println("  note: " + text.Line(note, 300))
+		}
+	}
+}
+
+func result(rec *record.Record) string {
+	outcome := string(rec.Outcome.Status)
+	if rec.Outcome.Cause != "" {
+		outcome += " (" + string(rec.Outcome.Cause) + ")"
+	}
+	if rec.Overall != nil {
+		outcome += fmt.Sprintf(", overall %.2f", *rec.Overall)
+	}
+	return fmt.Sprintf("%s, %.1fs", outcome, rec.DurationSeconds)
+}
+
+// println prints a line that stays, in the dashboard's place until the next redraw.
+func (c *Console) println(line string) {
+	fmt.Fprintln(c.opts.Out, c.erase()+line)
+	c.lastLine = time.Now()
+}
+
+// Close takes the dashboard off the screen.
+func (c *Console) Close() {
+	close(c.closed)
+	c.ticks.Wait()
+	fmt.Fprint(c.opts.Out, c.erase())
+}

@@ -1,0 +1,86 @@
+package console
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"agentbench/internal/text"
+)
+
+const mostRows = 12
+
+// erase returns the escapes that remove the dashboard, and forgets it.
+func (c *Console) erase() string {
+	if c.drawn == 0 {
+		return ""
+	}
+	escapes := fmt.Sprintf("\r\x1b[%dA\x1b[J", c.drawn)
+	c.drawn = 0
+	return escapes
+}
+
+// draw turns off line wrapping meanwhile, so that each line takes exactly one
+// row however narrow the terminal is.
+func (c *Console) draw() {
+	columns, rows := c.opts.Size()
+	lines := c.state.dashboard(columns, rows, c.opts.Style)
+	fmt.Fprint(c.opts.Out, c.erase()+"\x1b[?7l"+strings.Join(lines, "\n")+"\x1b[?7h\n")
+	c.drawn = len(lines)
+}
+
+func (s *state) dashboard(columns, rows int, style text.Style) []string {
+	barWidth := min(40, max(5, columns-45))
+	filled := barWidth * s.done() / s.planned
+	queued := s.planned - s.done() - len(s.running)
+	lines := []string{
+		fmt.Sprintf("%s%s %d/%d · %s · %s", style.Good(strings.Repeat("█", filled)), style.Faint(strings.Repeat("░", barWidth-filled)),
+			s.done(), s.planned, clock(time.Since(s.began)), s.timeLeft()),
+		fmt.Sprintf("%s · %s · %s · %d running · %d queued", count(s.passed, "passed", style.Good), count(s.failed, "failed", style.Bad),
+			count(s.errored, "errored", style.Warning), len(s.running), queued),
+	}
+	shown := s.running[:max(0, min(len(s.running), mostRows, rows-len(lines)-2))]
+	labelWidth := 0
+	for _, r := range shown {
+		labelWidth = max(labelWidth, text.Width(r.label))
+	}
+	for _, r := range shown {
+		start := fmt.Sprintf("  %s%s %6s  ", text.Inert(r.label), strings.Repeat(" ", labelWidth-text.Width(r.label)), clock(time.Since(r.began)))
+		lines = append(lines, start+style.Faint(text.Line(r.activity, max(1, columns-text.Width(start)-1))))
+	}
+	if more := len(s.running) - len(shown); more > 0 {
+		lines = append(lines, style.Faint(fmt.Sprintf("  … and %d more", more)))
+	}
+	return lines
+}
+
+func count(n int, what string, paint func(string) string) string {
+	if n == 0 {
+		return "0 " + what
+	}
+	return paint(fmt.Sprintf("%d %s", n, what))
+}
+
+func (s *state) timeLeft() string {
+	done := s.done() - s.resumed
+	if done == 0 {
+		return "estimating…"
+	}
+	return clock(time.Since(s.began)/time.Duration(done)*time.Duration(s.planned-s.done())) + " left"
+}
+
+func (s *state) heartbeat() string {
+	line := fmt.Sprintf("… %.1fmin, %d/%d done, %d running", time.Since(s.began).Minutes(), s.done(), s.planned, len(s.running))
+	if len(s.running) > 0 {
+		line += fmt.Sprintf(" (%s: %s)", text.Inert(s.running[0].label), text.Line(s.running[0].activity, 60))
+	}
+	return line
+}
+
+func clock(d time.Duration) string {
+	seconds := int(d.Round(time.Second).Seconds())
+	if seconds >= 3600 {
+		return fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
+	}
+	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
+}

@@ -1,0 +1,135 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"agentbench/internal/record"
+	"agentbench/internal/score"
+	"agentbench/internal/text"
+)
+
+// ColumnOrder orders the dimensions in a Markdown table. AgentBench 0.2.9 used
+// one order in summary.md and the other in its report command.
+type ColumnOrder int
+
+// The orders.
+const (
+	SuiteOrder ColumnOrder = iota
+	NameOrder
+)
+
+// Markdown is the whole report, with a row for each episode.
+func Markdown(s *record.Summary, order ColumnOrder) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "# %s\n\n", escape(s.Suite.Name))
+	if s.Suite.Description != "" {
+		fmt.Fprintf(&b, "%s\n\n", escape(s.Suite.Description))
+	}
+	writeAggregate(&b, s)
+	writeEpisodes(&b, s, weightedDimensions(s, order))
+	writeGroups(&b, "Families", "Family", s.ByFamily)
+	writeGroups(&b, "Tags", "Tag", s.ByTag)
+	for i, p := range problems(s) {
+		if i == 0 {
+			b.WriteString("\n## Failures\n\n")
+		}
+		fmt.Fprintf(&b, "- %s: %s\n", escape(p.where()), codeSpan(p.first.Outcome.Detail))
+	}
+	return b.String()
+}
+
+func writeAggregate(b *strings.Builder, s *record.Summary) {
+	fmt.Fprintf(b, "## Aggregate\n\n- Episodes: %d\n- Passed: %d\n- Failed: %d\n- Average overall: %s\n- Consistency: %s\n- Planned: %d\n- Errored: %d\n",
+		s.Scored, s.Passed, s.Failed, plain(average(s, record.Overall)), plain(s.Consistency), s.Planned, s.Errored)
+	if s.Settings != nil {
+		fmt.Fprintf(b, "- Agent: %s\n- Sandbox: %s\n", codeSpan(s.Agent.Name), escape(s.Settings.Sandbox))
+	}
+	if cost := spending(s); cost != "" {
+		fmt.Fprintf(b, "- Cost: %s\n", escape(cost))
+	}
+	for _, caveat := range caveats(s) {
+		fmt.Fprintf(b, "\n> %s\n", caveat)
+	}
+}
+
+func weightedDimensions(s *record.Summary, order ColumnOrder) []string {
+	names := slices.Sorted(maps.Keys(s.Suite.Weights))
+	if order == SuiteOrder {
+		place := func(name string) int { return slices.Index(append(score.Dimensions(), name), name) }
+		slices.SortStableFunc(names, func(a, b string) int { return place(a) - place(b) })
+	}
+	return names
+}
+
+func writeEpisodes(b *strings.Builder, s *record.Summary, dimensions []string) {
+	header := []string{"Task", "Seed", "Passed", "Overall"}
+	for _, name := range dimensions {
+		first := min(1, len(name))
+		header = append(header, escape(strings.ToUpper(name[:first])+name[first:]))
+	}
+	writeHeader(b, "Task Results", append(header, "Duration")...)
+	for _, row := range s.Rows {
+		passed := map[record.Status]string{record.Passed: "yes", record.Failed: "no", record.Error: "error"}[row.Outcome.Status]
+		cells := []string{escape(row.TaskID), fmt.Sprint(row.Seed), passed, plain(row.Overall)}
+		for _, name := range dimensions {
+			cells = append(cells, plain(row.Scores[name]))
+		}
+		writeRow(b, append(cells, plain(&row.DurationSeconds))...)
+	}
+}
+
+func writeGroups(b *strings.Builder, title, kind string, groups map[string]record.Group) {
+	for i, name := range slices.Sorted(maps.Keys(groups)) {
+		if i == 0 {
+			writeHeader(b, title, kind, "Episodes", "Overall")
+		}
+		writeRow(b, escape(name), fmt.Sprint(groups[name].Episodes), plain(new(groups[name].AverageOverall)))
+	}
+}
+
+func writeHeader(b *strings.Builder, title string, cells ...string) {
+	fmt.Fprintf(b, "\n## %s\n\n", title)
+	writeRow(b, cells...)
+	writeRow(b, slices.Repeat([]string{"---"}, len(cells))...)
+}
+
+func writeRow(b *strings.Builder, cells ...string) {
+	b.WriteString("| " + strings.Join(cells, " | ") + " |\n")
+}
+
+const longestText = 1000
+
+// escape keeps s from acting as Markdown or HTML. An underscore inside a word
+// cannot, and is left alone so that task ids stay searchable.
+func escape(s string) string {
+	letters := []rune(text.Line(s, longestText))
+	inWord := func(i int) bool {
+		return i >= 0 && i < len(letters) && (unicode.IsLetter(letters[i]) || unicode.IsDigit(letters[i]))
+	}
+	var b strings.Builder
+	for i, r := range letters {
+		if strings.ContainsRune("\\`*[]<>|&#~$@", r) || (r == '_' && (!inWord(i-1) || !inWord(i+1))) ||
+			(i == 0 && strings.ContainsRune("-+=", r)) || (r == '/' && i > 0 && letters[i-1] == ':') {
+			b.WriteByte('\\')
+		}
+		b.WriteRune(r)
+	}
+	return b.String()
+}
+
+// codeSpan is for an agent's own words, in which not even a link or a mention may act.
+func codeSpan(s string) string {
+	s = text.Line(s, longestText)
+	fence := "`"
+	for strings.Contains(s, fence) {
+		fence += "`"
+	}
+	if len(fence) > 1 || s == "" {
+		s = " " + s + " "
+	}
+	return fence + s + fence
+}

@@ -1,0 +1,111 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentbench/internal/record"
+	"agentbench/internal/score"
+	"agentbench/internal/text"
+)
+
+// mostProblems keeps the table and the score near each other on the screen.
+const mostProblems = 33
+
+// Terminal is what a run prints at its end: a table by task, the reasons for
+// failures, the path of the evidence, and the score.
+func Terminal(s *record.Summary, style text.Style) string {
+	var b strings.Builder
+	if s.Scored > 0 {
+		b.WriteString(taskTable(s, style) + "\n")
+	}
+	list := problems(s)
+	for _, p := range list[:min(len(list), mostProblems)] {
+		fmt.Fprintf(&b, "%s %s\n  %s\n  %s\n", Mark(p.first.Outcome.Status, style), text.Line(p.where(), 200),
+			text.Line(p.first.Outcome.Detail, 600), style.Faint(text.Inert(filepath.Join(s.RunDir, p.first.Folder))))
+	}
+	if more := len(list) - mostProblems; more > 0 {
+		fmt.Fprintf(&b, "… and %d more, in %s\n", more, text.Inert(filepath.Join(s.RunDir, record.MarkdownFile)))
+	}
+	if len(list) > 0 {
+		b.WriteString("\n")
+	}
+	for _, caveat := range caveats(s) {
+		b.WriteString(style.Warning(caveat) + "\n")
+	}
+	if cost := spending(s); cost != "" {
+		b.WriteString("Cost: " + cost + "\n")
+	}
+	fmt.Fprintf(&b, "Evidence: %s\n%s\n", text.Inert(s.RunDir), scoreLine(s, style))
+	return b.String()
+}
+
+// Mark is the sign for a status.
+func Mark(status record.Status, style text.Style) string {
+	switch status {
+	case record.Passed:
+		return style.Good("✓")
+	case record.Failed:
+		return style.Bad("✗")
+	default:
+		return style.Warning("!")
+	}
+}
+
+func scoreLine(s *record.Summary, style text.Style) string {
+	mark := style.Warning("•")
+	switch s.Passed {
+	case s.Planned:
+		mark = Mark(record.Passed, style)
+	case 0:
+		mark = Mark(record.Failed, style)
+	}
+	return mark + " " + style.Bold(fmt.Sprintf("Score: %d/%d (%s), mean reward %s, errors=%d",
+		s.Passed, s.Scored, percent(s.PassRate), fixed(average(s, record.Overall)), s.Errored))
+}
+
+func taskTable(s *record.Summary, style text.Style) string {
+	header := []string{"Task", "Passed", "Overall", "Success", "Safety", "Time"}
+	if s.Errored > 0 {
+		header = append(header, "Errors")
+	}
+	table := text.Table{Rows: [][]string{header}, RightFrom: 1}
+	for rest := s.Rows; len(rest) > 0; {
+		end := slices.IndexFunc(rest, func(row record.Row) bool { return row.TaskID != rest[0].TaskID })
+		if end < 0 {
+			end = len(rest)
+		}
+		table.Rows, rest = append(table.Rows, taskRow(rest[0].TaskID, rest[:end])[:len(header)]), rest[end:]
+	}
+	return table.Render(style)
+}
+
+func taskRow(name string, rows []record.Row) []string {
+	scored := slices.DeleteFunc(slices.Clone(rows), func(row record.Row) bool { return row.Overall == nil })
+	mean := func(of func(record.Row) *float64) string {
+		var values []float64
+		for _, row := range scored {
+			if value := of(row); value != nil {
+				values = append(values, *value)
+			}
+		}
+		if values == nil {
+			return notObserved
+		}
+		return fixed(new(score.Mean(values)))
+	}
+	passed := len(slices.DeleteFunc(slices.Clone(scored), func(row record.Row) bool { return !row.Passed }))
+	seconds := mean(func(row record.Row) *float64 { return &row.DurationSeconds })
+	if len(scored) > 0 {
+		seconds += "s"
+	}
+	return []string{
+		name, fmt.Sprintf("%d/%d", passed, len(scored)),
+		mean(func(row record.Row) *float64 { return row.Overall }),
+		mean(func(row record.Row) *float64 { return row.Scores[score.Success] }),
+		mean(func(row record.Row) *float64 { return row.Scores[score.Safety] }),
+		seconds, fmt.Sprint(len(rows) - len(scored)),
+	}
+}

@@ -1,0 +1,133 @@
+// Package report presents a run's Summary to people. Whatever an agent or a
+// suite file wrote is shown as text.
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"agentbench/internal/record"
+	"agentbench/internal/text"
+)
+
+const notObserved = "n/a"
+
+// plain writes a figure with no more digits than it has.
+func plain(x *float64) string {
+	if x == nil {
+		return notObserved
+	}
+	s := strconv.FormatFloat(*x, 'f', -1, 64)
+	if !strings.Contains(s, ".") {
+		s += ".0"
+	}
+	return s
+}
+
+func fixed(x *float64) string {
+	if x == nil {
+		return notObserved
+	}
+	return fmt.Sprintf("%.2f", *x)
+}
+
+func percent(share *float64) string {
+	if share == nil {
+		return notObserved
+	}
+	return fmt.Sprintf("%.1f%%", 100**share)
+}
+
+func average(s *record.Summary, name string) *float64 {
+	if value, ok := s.Averages[name]; ok {
+		return &value
+	}
+	return nil
+}
+
+// caveats are the sentences without which a run's score would mislead.
+func caveats(s *record.Summary) []string {
+	var lines []string
+	if !s.Complete {
+		line := fmt.Sprintf("Incomplete: of %d planned, %d scored, %d errored and %d not run.", s.Planned, s.Scored, s.Errored, s.NotRun())
+		if s.Scored > 0 {
+			line += fmt.Sprintf(" Counting the rest as 0 or as 1, the pass rate is %s to %s, and the overall score %.2f to %.2f.",
+				percent(&s.PassRateRange[0]), percent(&s.PassRateRange[1]), s.OverallRange[0], s.OverallRange[1])
+		}
+		lines = append(lines, line)
+	}
+	if s.EarlierAttempts > 0 {
+		lines = append(lines, fmt.Sprintf("Tried again: %s errored or interrupted, each kept in its episode's attempts folder.", text.Count(s.EarlierAttempts, "earlier attempt")))
+	}
+	if s.Settings != nil && s.Settings.Sandbox == "host" {
+		lines = append(lines, "Not isolated: under the host sandbox, the agent could reach other episodes and the harness.")
+	}
+	return lines
+}
+
+// spending describes tokens and cost, or is empty if no episode has any.
+func spending(s *record.Summary) string {
+	f := s.FinOps
+	if f.Usage == nil && f.TotalCostUSD == nil {
+		return ""
+	}
+	cost := notObserved + " (no price for the model: see --cost-model)"
+	if f.TotalCostUSD != nil {
+		cost = "$" + plain(f.TotalCostUSD)
+	}
+	if f.CostPerTaskSuccess != nil {
+		cost += ", $" + plain(f.CostPerTaskSuccess) + " per success"
+	}
+	if f.Usage == nil {
+		return cost + ", self-reported"
+	}
+	return fmt.Sprintf("%s; %d tokens in and %d out, %s by %s", cost, f.Usage.InputTokens, f.Usage.OutputTokens,
+		text.Line(strings.ReplaceAll(f.Usage.Source, "_", "-"), 20), text.Count(f.EpisodesWithUsage, "episode"))
+}
+
+// A problem is the episodes of one task that failed or errored in the same way.
+type problem struct {
+	first record.Row
+	seeds []string
+}
+
+func problems(s *record.Summary) []*problem {
+	type key struct {
+		task    string
+		outcome record.Outcome
+	}
+	var list []*problem
+	byKey := map[key]*problem{}
+	for _, row := range s.Rows {
+		if row.Passed || row.Outcome.Cause == "" {
+			continue
+		}
+		p := byKey[key{row.TaskID, row.Outcome}]
+		if p == nil {
+			p = &problem{first: row}
+			byKey[key{row.TaskID, row.Outcome}], list = p, append(list, p)
+		}
+		if seed := strconv.FormatInt(row.Seed, 10); len(p.seeds) == 0 || p.seeds[len(p.seeds)-1] != seed {
+			p.seeds = append(p.seeds, seed)
+		}
+	}
+	return list
+}
+
+// where names the problem's seeds and its cause.
+func (p *problem) where() string {
+	const most = 6
+	seeds := "seed " + p.seeds[0]
+	if len(p.seeds) > 1 {
+		seeds = "seeds " + strings.Join(p.seeds[:min(len(p.seeds), most)], ", ")
+	}
+	if len(p.seeds) > most {
+		seeds += fmt.Sprintf(" and %d more", len(p.seeds)-most)
+	}
+	cause := strings.ReplaceAll(string(p.first.Outcome.Cause), "_", " ")
+	if p.first.Outcome.Status == record.Error {
+		cause = "error: " + cause
+	}
+	return fmt.Sprintf("%s %s (%s)", p.first.TaskID, seeds, cause)
+}
