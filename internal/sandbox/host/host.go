@@ -1,0 +1,74 @@
+// Package host runs agents straight on this machine, each in a temporary
+// folder. It isolates nothing, but it does end the processes that it began.
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	"agentbench/internal/sandbox"
+	"agentbench/internal/sandbox/local"
+)
+
+// New returns the host back end. It touches nothing before the first Open.
+func New() sandbox.Backend { return &backend{} }
+
+type backend struct {
+	sandboxes local.Sandboxes
+
+	mu     sync.Mutex
+	yard   *yard
+	closed bool
+}
+
+func (*backend) Name() string { return "host" }
+
+func (*backend) Isolates() bool { return false }
+
+func (b *backend) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox, error) {
+	if spec.Network != "" && spec.Network != sandbox.HostNetwork {
+		return nil, fmt.Errorf("network %q is %w", spec.Network, sandbox.ErrUnsupported)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	s, err := b.newSite()
+	if err != nil {
+		return nil, fmt.Errorf("open a host sandbox: %w", err)
+	}
+	if spec.Harness {
+		if s.layout.Harness, err = os.Executable(); err != nil {
+			return nil, errors.Join(err, s.Remove())
+		}
+	}
+	return b.sandboxes.Add(s)
+}
+
+func (b *backend) newSite() (_ *site, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.closed {
+		return nil, local.ErrClosed
+	}
+	if b.yard == nil {
+		if b.yard, err = newYard(); err != nil {
+			return nil, err
+		}
+	}
+	return b.yard.newSite()
+}
+
+func (b *backend) Close() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.closed = true
+	err := b.sandboxes.Close()
+	if b.yard != nil {
+		err = errors.Join(err, b.yard.remove())
+		b.yard = nil
+	}
+	return err
+}

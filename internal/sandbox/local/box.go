@@ -1,0 +1,47 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"agentbench/internal/sandbox"
+)
+
+// A box is the Sandbox at a Site.
+type box struct {
+	site       Site
+	owner      *Sandboxes
+	processes  group[*process]
+	forwarders group[*forwarder]
+	closing    sync.Once
+	closed     atomic.Bool
+}
+
+func (b *box) Layout() sandbox.Layout { return b.site.Layout() }
+
+// ready reports why a call should not begin.
+func (b *box) ready(ctx context.Context) error {
+	if b.closed.Load() {
+		return ErrClosed
+	}
+	return ctx.Err()
+}
+
+// Stop lets ctx cut only the grace short, so that a cancelled caller still
+// leaves no process behind.
+func (b *box) Stop(ctx context.Context) error {
+	return b.processes.each(func(p *process) error { return p.stop(ctx) })
+}
+
+func (b *box) Close(ctx context.Context) (err error) {
+	b.closing.Do(func() {
+		b.closed.Store(true)
+		b.processes.seal()
+		b.forwarders.seal()
+		err = errors.Join(b.Stop(ctx), b.forwarders.each((*forwarder).close), b.site.Remove())
+		b.owner.open.remove(b)
+	})
+	return err
+}

@@ -1,0 +1,89 @@
+package native
+
+import (
+	"context"
+	"net"
+	"os"
+	"strconv"
+	"sync"
+
+	"agentbench/internal/sandbox"
+	"agentbench/internal/sandbox/local"
+	"agentbench/internal/sandbox/native/spawner"
+	"agentbench/internal/sandbox/wire"
+)
+
+// A site is a set of descriptors. They alone keep a sandbox's namespaces and
+// files alive, so nothing outlasts the harness.
+type site struct {
+	spawner *client
+	layout  sandbox.Layout
+	scratch *os.Root
+
+	mu         sync.RWMutex // held while namespaces are being sent
+	namespaces spawner.Files
+}
+
+func openSite(ctx context.Context, c *client, plan spawner.Plan) (*site, error) {
+	files, err := c.ask(ctx, spawner.Open, spawner.Files{}, plan.Write)
+	if err != nil {
+		return nil, err
+	}
+	dir := files[spawner.Scratch]
+	defer dir.Close()
+	files[spawner.Scratch] = nil
+	// A Root can be made only from a path.
+	scratch, err := os.OpenRoot("/proc/self/fd/" + strconv.Itoa(int(dir.Fd())))
+	if err != nil {
+		files.Close()
+		return nil, err
+	}
+	s := &site{spawner: c, layout: sandbox.Layout{RunDir: sandbox.RunDir}, scratch: scratch, namespaces: files}
+	if plan.Harness != "" {
+		s.layout.Harness = spawner.HarnessPath
+	}
+	return s, nil
+}
+
+func (s *site) Layout() sandbox.Layout { return s.layout }
+
+func (s *site) Staging() (*os.Root, string) { return s.scratch, spawner.StagingName }
+
+func (s *site) Launch(ctx context.Context, cmd wire.Command, stdio [3]*os.File) (local.Tree, error) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	files := s.namespaces
+	if files[spawner.MountNS] == nil {
+		return nil, local.ErrClosed
+	}
+	copy(files[spawner.Stdin:], stdio[:])
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	line, err := s.spawner.dial(spawner.Start, files)
+	if err != nil {
+		return nil, err
+	}
+	return local.Delegate(ctx, line, cmd)
+}
+
+func (s *site) Listen(ctx context.Context) (net.Listener, error) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if s.namespaces[spawner.NetNS] == nil {
+		return local.ListenOnHost(ctx)
+	}
+	files, err := s.spawner.ask(ctx, spawner.Listen, s.namespaces, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer files.Close()
+	return net.FileListener(files[spawner.Listener])
+}
+
+func (s *site) Remove() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.namespaces.Close()
+	s.namespaces = spawner.Files{}
+	return s.scratch.Close()
+}

@@ -1,0 +1,17 @@
+// Package spawner is the process that builds native sandboxes and starts
+// commands in them. It is the harness's own executable, diverted by this
+// package's init, and it is PID 1 of new user, mount and PID namespaces:
+//
+//	harness
+//	└─ spawner       one per Backend; exits when the harness hangs up
+//	   └─ init       one per command; PID 1 of a further PID namespace
+//	      └─ command
+//
+// The kernel ends a PID namespace with its PID 1, so nothing survives the
+// harness. The spawner's heap is small, so it forks cheaply, and it keeps no
+// state: the harness holds each sandbox as a few descriptors, and sends them
+// with every call.
+//
+// Go initialises a package after its imports. This one avoids late ones, such
+// as net and path/filepath, so that the rest of the program need not load first.
+package spawner

@@ -1,0 +1,219 @@
+package spawner
+
+// The code in this file runs after a fork, in a process that has Go's memory
+// but not its runtime. It must not allocate, grow the stack, store a pointer,
+// or call anything but raw system calls and itself.
+
+import (
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"agentbench/internal/sandbox/wire"
+)
+
+const sigsetSize = 8
+
+// A launch is all that an init and its command need, made ready before the fork.
+type launch struct {
+	init, command []step
+	programs      []uintptr
+	args, env     uintptr
+	pinned        []any // what those addresses point to
+
+	// Buffers for system calls, which the small stack has no room for.
+	signals, oldSignals uint64
+	pipe                [2]int32
+	report              wire.Report
+	status              uint32
+	polled              [2]unix.PollFd
+	input               [128]byte // an order, or a struct signalfd_siginfo
+}
+
+// A step is one system call.
+type step struct {
+	trap      uintptr
+	args      [5]uintptr
+	tolerated syscall.Errno
+	blame     wire.Event
+}
+
+func call(trap uintptr, args ...uintptr) step {
+	s := step{trap: trap, blame: wire.HelperFailed}
+	copy(s.args[:], args)
+	return s
+}
+
+func (s step) tolerating(errno syscall.Errno) step {
+	s.tolerated = errno
+	return s
+}
+
+func (s step) blaming(event wire.Event) step {
+	s.blame = event
+	return s
+}
+
+// fork starts the init, with all signals blocked so that Go's handlers never
+// run there. The caller locks the thread.
+//
+//go:nosplit
+//go:norace
+func (l *launch) fork(line uintptr) syscall.Errno {
+	l.signals = ^uint64(0)
+	sys(unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, uintptr(unsafe.Pointer(&l.signals)), uintptr(unsafe.Pointer(&l.oldSignals)), sigsetSize)
+	pid, _, errno := syscall.RawSyscall6(unix.SYS_CLONE, unix.CLONE_NEWPID|uintptr(unix.SIGCHLD), 0, 0, 0, 0, 0)
+	if errno == 0 && pid == 0 {
+		l.run(l.init, line)
+		l.beInit()
+	}
+	sys(unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, uintptr(unsafe.Pointer(&l.oldSignals)), 0, sigsetSize)
+	return errno
+}
+
+// beInit starts the command, and exits when no other process is left.
+//
+//go:nosplit
+//go:norace
+func (l *launch) beInit() {
+	l.signals = 1 << (unix.SIGCHLD - 1)
+	deaths := l.must(syscall.RawSyscall6(unix.SYS_SIGNALFD4, ^uintptr(0), uintptr(unsafe.Pointer(&l.signals)), sigsetSize, unix.O_CLOEXEC, 0, 0))
+	l.must(syscall.RawSyscall6(unix.SYS_PIPE2, uintptr(unsafe.Pointer(&l.pipe)), unix.O_CLOEXEC, 0, 0, 0, 0))
+	command := l.must(syscall.RawSyscall6(unix.SYS_CLONE, uintptr(unix.SIGCHLD), 0, 0, 0, 0, 0))
+	if command == 0 {
+		l.run(l.command, uintptr(l.pipe[1]))
+		l.fail(uintptr(l.pipe[1]), wire.BadProgram, l.exec())
+	}
+	sys(unix.SYS_CLOSE_RANGE, 0, 2, 0, 0)
+	sys(unix.SYS_CLOSE, uintptr(l.pipe[1]), 0, 0, 0)
+
+	// A successful exec closes the pipe, and leaves the report as it is.
+	l.report = wire.Report{Event: wire.Started}
+	sys(unix.SYS_READ, uintptr(l.pipe[0]), uintptr(unsafe.Pointer(&l.report)), unsafe.Sizeof(l.report), 0)
+	l.tell(harnessFD, l.report.Event, l.report.Value)
+
+	for l.reap(command, unix.WNOHANG) {
+		if !l.await(deaths) {
+			sys(unix.SYS_KILL, everyone, uintptr(unix.SIGKILL), 0, 0)
+			l.reap(command, 0)
+		}
+	}
+	// Hanging up first spares the harness the wait for the namespaces' teardown.
+	sys(unix.SYS_CLOSE, harnessFD, 0, 0, 0)
+	sys(unix.SYS_EXIT_GROUP, 0, 0, 0, 0)
+}
+
+// everyone is -1: to kill and wait4, all other processes in the namespace.
+const everyone = ^uintptr(0)
+
+// exec tries each program as a shell would, and returns only if none starts.
+//
+//go:nosplit
+//go:norace
+func (l *launch) exec() syscall.Errno {
+	cause := unix.ENOENT
+	for _, program := range l.programs {
+		_, _, errno := syscall.RawSyscall6(unix.SYS_EXECVE, program, l.args, l.env, 0, 0, 0)
+		switch errno {
+		case unix.ENOENT, unix.ENOTDIR:
+		case unix.EACCES:
+			cause = errno
+		default:
+			return errno
+		}
+	}
+	return cause
+}
+
+// reap collects dead children, and reports whether any are alive.
+//
+//go:nosplit
+//go:norace
+func (l *launch) reap(command, flags uintptr) bool {
+	for {
+		pid, _, errno := syscall.RawSyscall6(unix.SYS_WAIT4, everyone, uintptr(unsafe.Pointer(&l.status)), flags|unix.WALL, 0, 0, 0)
+		if errno != 0 || pid == 0 {
+			return errno == 0
+		}
+		if pid == command && l.report.Event == wire.Started {
+			code := l.status >> 8 & 0xff
+			if signal := l.status & 0x7f; signal != 0 {
+				code = 128 + signal
+			}
+			l.tell(harnessFD, wire.Exited, code)
+		}
+	}
+}
+
+// await sleeps until a child dies or an order comes. It reports whether the
+// processes may live on.
+//
+//go:nosplit
+//go:norace
+func (l *launch) await(deaths uintptr) bool {
+	l.polled[0] = unix.PollFd{Fd: harnessFD, Events: unix.POLLIN}
+	l.polled[1] = unix.PollFd{Fd: int32(deaths), Events: unix.POLLIN}
+	if _, _, errno := syscall.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&l.polled)), 2, 0, 0, 0, 0); errno != 0 {
+		return errno == unix.EINTR
+	}
+	if l.polled[0].Revents == 0 {
+		sys(unix.SYS_READ, deaths, uintptr(unsafe.Pointer(&l.input)), unsafe.Sizeof(l.input), 0)
+		return true
+	}
+	l.input[0] = byte(wire.Kill) // stands if the harness has hung up
+	sys(unix.SYS_READ, harnessFD, uintptr(unsafe.Pointer(&l.input)), 1, 0)
+	if wire.Order(l.input[0]) != wire.Terminate {
+		return false
+	}
+	sys(unix.SYS_KILL, everyone, uintptr(unix.SIGTERM), 0, 0)
+	sys(unix.SYS_KILL, everyone, uintptr(unix.SIGCONT), 0, 0)
+	return true
+}
+
+// run makes each call. If one fails, it reports that on fd and exits.
+//
+//go:nosplit
+//go:norace
+func (l *launch) run(steps []step, fd uintptr) {
+	for i := range steps {
+		s := &steps[i]
+		_, _, errno := syscall.RawSyscall6(s.trap, s.args[0], s.args[1], s.args[2], s.args[3], s.args[4], 0)
+		if errno != 0 && errno != s.tolerated {
+			l.fail(fd, s.blame, errno)
+		}
+	}
+}
+
+// must returns the result of one of init's own calls, or reports it and exits.
+//
+//go:nosplit
+//go:norace
+func (l *launch) must(result, _ uintptr, errno syscall.Errno) uintptr {
+	if errno != 0 {
+		l.fail(harnessFD, wire.HelperFailed, errno)
+	}
+	return result
+}
+
+//go:nosplit
+//go:norace
+func (l *launch) fail(fd uintptr, event wire.Event, errno syscall.Errno) {
+	l.tell(fd, event, uint32(errno))
+	sys(unix.SYS_EXIT_GROUP, 1, 0, 0, 0)
+}
+
+//go:nosplit
+//go:norace
+func (l *launch) tell(fd uintptr, event wire.Event, value uint32) {
+	l.report = wire.Report{Event: event, Value: value}
+	sys(unix.SYS_WRITE, fd, uintptr(unsafe.Pointer(&l.report)), unsafe.Sizeof(l.report), 0)
+}
+
+// sys makes a call whose failure would change nothing.
+//
+//go:nosplit
+//go:norace
+func sys(trap, a, b, c, d uintptr) {
+	_, _, _ = syscall.RawSyscall6(trap, a, b, c, d, 0, 0)
+}

@@ -1,0 +1,148 @@
+package spawner
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// maxCopiedFile is the largest file outside any overlay that can be written to.
+const maxCopiedFile = 1 << 20
+
+// notMirrored are the folders that a sandbox has its own of.
+var notMirrored = []string{"/dev", "/proc", "/sys", "/" + StagingName, harnessDir}
+
+// mirrorHost shows the host's files in the new root, behind throw-away layers.
+//
+// In a user namespace, the kernel refuses to overlay a folder that has mounts
+// below it. Such folders are rebuilt on the tmpfs, one entry at a time.
+func (b *builder) mirrorHost() error { return b.mirrorEntries("/") }
+
+func (b *builder) mirrorEntries(dir string) error {
+	for _, name := range b.entries(dir) {
+		if file := path.Join(dir, name); !slices.Contains(notMirrored, file) {
+			// The host goes on changing while it is read.
+			if err := unlessMissing(b.mirror(file)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// entries lists dir. If that is forbidden, the known ways through it remain.
+func (b *builder) entries(dir string) []string {
+	if names, err := readNames(dir, 0); err == nil {
+		return names
+	}
+	known := slices.Clone(b.Writable)
+	for _, m := range b.table {
+		known = append(known, m.point)
+	}
+	var names []string
+	for _, file := range known {
+		if rest, ok := strings.CutPrefix(file, dir+"/"); ok {
+			name, _, _ := strings.Cut(rest, "/")
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// mirror leaves out sockets, FIFOs and devices, which lead back to the host.
+func (b *builder) mirror(file string) error {
+	var stat unix.Stat_t
+	if unix.Fstatat(unix.AT_FDCWD, file, &stat, unix.AT_SYMLINK_NOFOLLOW|unix.AT_NO_AUTOMOUNT) != nil {
+		return nil //nolint:nilerr // the user cannot see it on the host either
+	}
+	switch stat.Mode & unix.S_IFMT {
+	case unix.S_IFDIR:
+		return b.mirrorFolder(file, &stat)
+	case unix.S_IFREG:
+		return b.mirrorFile(file, &stat)
+	case unix.S_IFLNK:
+		target, err := os.Readlink(file)
+		if err != nil {
+			return err
+		}
+		return os.Symlink(target, newRoot+file)
+	}
+	return nil
+}
+
+func (b *builder) mirrorFolder(dir string, stat *unix.Stat_t) error {
+	target := newRoot + dir
+	if err := mkdirLike(target, stat); err != nil {
+		return err
+	}
+	kind := b.table.holder(dir).kind
+	switch {
+	case slices.Contains(b.Hidden, dir) || slices.Contains(b.Mounts, dir):
+		return nil // covered later
+	case kind == "proc" || kind == "devtmpfs" || kind == "devpts":
+		return nil // a chroot's view of the host's processes or devices
+	case b.table.hasMountsBelow(dir):
+		return b.mirrorEntries(dir)
+	case kind == "autofs" || unix.Access(dir, unix.X_OK) != nil || isEmpty(dir):
+		return nil // nothing to show, and overlays are the main cost
+	case kind == "squashfs" || kind == "erofs":
+		return bindReadOnly(dir, target, unix.MOUNT_ATTR_NODEV) // never writable, and often many
+	}
+	err := b.overlay(dir, target)
+	if errors.Is(err, unix.EINVAL) { // some file systems, such as FAT, cannot be a layer
+		return bindReadOnly(dir, target, unix.MOUNT_ATTR_NODEV)
+	}
+	return err
+}
+
+// mirrorFile copies a small file, so that it can be changed or replaced.
+func (b *builder) mirrorFile(file string, stat *unix.Stat_t) error {
+	target := newRoot + file
+	if err := touch(target, stat.Mode&0o777); err != nil {
+		return err
+	}
+	switch {
+	case stat.Size == 0 || slices.Contains(b.Hidden, file):
+	case stat.Size > maxCopiedFile || copyContent(file, target) != nil:
+		return bindReadOnly(file, target, unix.MOUNT_ATTR_NODEV)
+	}
+	return matchOwnerAndTimes(target, stat)
+}
+
+func copyContent(source, target string) error {
+	from, err := openFile(source, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := openFile(target, unix.O_WRONLY)
+	if err != nil {
+		return err
+	}
+	defer to.Close()
+	_, err = io.CopyN(to, from, maxCopiedFile)
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+func isEmpty(dir string) bool {
+	_, err := readNames(dir, 1)
+	return errors.Is(err, io.EOF)
+}
+
+func readNames(dir string, limit int) ([]string, error) {
+	f, err := openFile(dir, unix.O_RDONLY|unix.O_DIRECTORY)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return f.Readdirnames(limit)
+}

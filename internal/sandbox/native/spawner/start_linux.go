@@ -1,0 +1,155 @@
+package spawner
+
+import (
+	"os"
+	"runtime"
+	"slices"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"agentbench/internal/sandbox/wire"
+)
+
+// rootCapabilities let root act as root on files and processes, as in a
+// container. None of them can change a mount.
+var rootCapabilities = []uintptr{
+	unix.CAP_CHOWN, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_FSETID,
+	unix.CAP_KILL, unix.CAP_SETUID, unix.CAP_SETGID, unix.CAP_NET_BIND_SERVICE,
+}
+
+// kernelControls trust user 0 even without a capability.
+var kernelControls = []string{
+	"/proc/sys", "/proc/sysrq-trigger", "/proc/irq", "/proc/bus", "/proc/fs", "/proc/acpi",
+	"/proc/scsi", "/proc/driver", "/proc/asound", "/proc/dynamic_debug", "/proc/latency_stats",
+}
+
+// start forks an init for the command on the call's line. From then on it is
+// the init that talks to the harness.
+func start(files Files, fileLimit unix.Rlimit) {
+	cmd, err := wire.ReadCommand(files[Line])
+	if err != nil {
+		return // the harness has given up
+	}
+	l := &launch{}
+	l.init = slices.Concat(enterSandbox(files), l.mountProc(), l.resetSignals(), l.takeDescriptors(files))
+	l.command = slices.Concat(l.dropPrivileges(), l.prepareCommand(cmd.Dir, fileLimit))
+	for _, file := range cmd.Candidates() {
+		l.programs = append(l.programs, l.text(file))
+	}
+	l.args, l.env = l.texts(cmd.Args), l.texts(cmd.Env)
+
+	runtime.LockOSThread()
+	errno := l.fork(files[Line].Fd())
+	runtime.UnlockOSThread()
+	runtime.KeepAlive(l)
+	if errno != 0 {
+		_ = wire.Report{Event: wire.HelperFailed, Value: uint32(errno)}.Write(files[Line])
+	}
+}
+
+func enterSandbox(files Files) []step {
+	// Its memory holds other sandboxes' commands, so it must not be traceable.
+	steps := []step{call(unix.SYS_PRCTL, unix.PR_SET_DUMPABLE, 0)}
+	for _, namespace := range files[MountNS : NetNS+1] {
+		if namespace != nil {
+			steps = append(steps, call(unix.SYS_SETNS, namespace.Fd(), 0))
+		}
+	}
+	return steps
+}
+
+// mountProc works in a copy of the sandbox's mounts, since each command has its
+// own PID namespace, and so its own /proc.
+func (l *launch) mountProc() []step {
+	steps := []step{
+		call(unix.SYS_UNSHARE, unix.CLONE_NEWNS),
+		call(unix.SYS_MOUNT, l.text("proc"), l.text("/proc"), l.text("proc"), procFlags),
+	}
+	if os.Geteuid() != 0 {
+		return steps
+	}
+	readOnly := pin(l, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+	for _, control := range kernelControls {
+		file := l.text(control)
+		steps = append(steps,
+			call(unix.SYS_MOUNT, file, file, 0, unix.MS_BIND).tolerating(unix.ENOENT),
+			call(unix.SYS_MOUNT_SETATTR, 0, file, 0, readOnly, unix.MOUNT_ATTR_SIZE_VER0).tolerating(unix.ENOENT))
+	}
+	return steps
+}
+
+// takeDescriptors keeps the streams and the line, and closes all the rest.
+// No source is in the way, for the spawner's own descriptors fill 0 to 3.
+func (l *launch) takeDescriptors(files Files) []step {
+	var steps []step
+	for fd, stream := range files[Stdin : Stderr+1] {
+		if stream != nil {
+			steps = append(steps, call(unix.SYS_DUP3, stream.Fd(), uintptr(fd)))
+			continue
+		}
+		// The sandbox's null device, on a read-only mount, takes the freed number.
+		steps = append(steps, call(unix.SYS_CLOSE, uintptr(fd)), call(unix.SYS_OPENAT, 0, l.text("/dev/null"), unix.O_RDWR))
+	}
+	return append(steps,
+		call(unix.SYS_DUP3, files[Line].Fd(), harnessFD, unix.O_CLOEXEC),
+		call(unix.SYS_CLOSE_RANGE, harnessFD+1, uintptr(^uint32(0))))
+}
+
+// resetSignals drops Go's handlers, and whatever the harness was told to ignore.
+func (l *launch) resetSignals() []step {
+	byDefault := pin(l, new([4]uint64)) // a struct sigaction with SIG_DFL
+	steps := make([]step, 0, 8*sigsetSize)
+	for sig := syscall.Signal(1); sig <= 8*sigsetSize; sig++ {
+		if sig != unix.SIGKILL && sig != unix.SIGSTOP {
+			steps = append(steps, call(unix.SYS_RT_SIGACTION, uintptr(sig), byDefault, 0, sigsetSize))
+		}
+	}
+	return steps
+}
+
+// dropPrivileges is for good: with no_new_privs, not even root regains a
+// capability by exec.
+func (l *launch) dropPrivileges() []step {
+	var sets [2]unix.CapUserData
+	if os.Geteuid() == 0 {
+		for _, capability := range rootCapabilities {
+			sets[0].Permitted |= 1 << capability
+		}
+		sets[0].Effective = sets[0].Permitted
+	}
+	return []step{
+		call(unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1),
+		call(unix.SYS_CAPSET, pin(l, &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}), pin(l, &sets)),
+	}
+}
+
+func (l *launch) prepareCommand(dir string, fileLimit unix.Rlimit) []step {
+	return []step{
+		call(unix.SYS_SETSID),
+		call(unix.SYS_PRLIMIT64, 0, unix.RLIMIT_NOFILE, pin(l, &fileLimit)),
+		call(unix.SYS_CHDIR, l.text(dir)).blaming(wire.BadDir),
+		call(unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, pin(l, new(uint64)), 0, sigsetSize),
+	}
+}
+
+// pin returns the address of a value that lives as long as l.
+func pin[T any](l *launch, value *T) uintptr {
+	l.pinned = append(l.pinned, value)
+	return uintptr(unsafe.Pointer(value))
+}
+
+// text returns the address of a C string.
+func (l *launch) text(s string) uintptr {
+	return pin(l, &append([]byte(s), 0)[0])
+}
+
+// texts returns the address of a C array of strings.
+func (l *launch) texts(list []string) uintptr {
+	array := make([]uintptr, len(list)+1)
+	for i, s := range list {
+		array[i] = l.text(s)
+	}
+	return pin(l, &array[0])
+}
