@@ -18,8 +18,7 @@ func (b *box) CopyIn(ctx context.Context, files []sandbox.File) error {
 	if err := b.ready(ctx); err != nil {
 		return err
 	}
-	parent, name := b.site.Staging()
-	staging, err := parent.OpenRoot(name)
+	staging, err := openFolder(b.site.Staging())
 	if err != nil {
 		return fmt.Errorf("open the staging folder: %w", err)
 	}

@@ -109,12 +109,17 @@ func (w walk) file(dir *os.Root, info fs.FileInfo, entry sandbox.Entry) error {
 // enter calls f with the folder in parent that info describes.
 func enter(parent *os.Root, info fs.FileInfo, f func(*os.Root) error) error {
 	defer permit(parent, info, 0o500)()
-	dir, err := parent.OpenRoot(info.Name())
+	dir, err := openFolder(parent, info.Name())
 	if err != nil {
 		return unlessGone(err)
 	}
 	defer dir.Close()
 	return f(dir)
+}
+
+// openFolder goes through name to ".", since OpenRoot itself would hang on a FIFO.
+func openFolder(parent *os.Root, name string) (*os.Root, error) {
+	return parent.OpenRoot(name + "/.")
 }
 
 // permit lends a file's owner the permissions that it lacks. If that fails,
@@ -138,7 +143,7 @@ func sortedNames(dir *os.Root) ([]string, error) {
 }
 
 func unlessGone(err error) error {
-	if err == nil || errors.Is(err, fs.ErrNotExist) {
+	if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil
 	}
 	return fmt.Errorf("copy out of the sandbox: %w", err)

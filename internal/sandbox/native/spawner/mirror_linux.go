@@ -95,10 +95,16 @@ func (b *builder) mirrorFolder(dir string, stat *unix.Stat_t) error {
 		return bindReadOnly(dir, target, unix.MOUNT_ATTR_NODEV) // never writable, and often many
 	}
 	err := b.overlay(dir, target)
-	if errors.Is(err, unix.EINVAL) { // some file systems, such as FAT, cannot be a layer
+	if isRefusal(err) {
 		return bindReadOnly(dir, target, unix.MOUNT_ATTR_NODEV)
 	}
 	return err
+}
+
+// isRefusal tells a file system that cannot be a layer, such as FAT, from a
+// passing shortage, which must not change what the agent can do.
+func isRefusal(err error) bool {
+	return errors.Is(err, unix.EINVAL) || errors.Is(err, os.ErrPermission) || errors.Is(err, errors.ErrUnsupported)
 }
 
 // mirrorFile copies a small file, so that it can be changed or replaced.
