@@ -131,6 +131,8 @@ func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 		{"yaml", "id: limiter", `id: " "`, ":26: an id must be 1 to 128 bytes"},
 		{"yaml", "seconds: 30", "seconds: 0", ":20: max_runtime_seconds must be a whole number from 1"},
 		{"yaml", "success: 0.8", "success: -1", ":7: the weight of success must be a number from 0"},
+		{"yaml", "success: 0.8", "success:", ":7: the weight of success must be a number from 0 to 1000000, but it is empty"},
+		{"yaml", "Café checks", `"a\nb"`, `:2: name "a\nb" has a control character`},
 		{"yaml", "success: 0.8", "success: NaN", ":7: the weight of success must be a number from 0"},
 		{"yaml", "0.8\n  efficiency: 0.2", "0", ":7: every weight is 0"},
 		{"yaml", "rate: 0.5", "rate: 15", ":23: failure_rate must be a number from 0 to 1"},
@@ -149,6 +151,8 @@ func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 	}
 	_, err := loadText(t, "empty.yaml", "")
 	wantError(t, err, "empty.yaml: the suite has no tasks")
+	_, err = loadText(t, "tabs.yaml", "suite:\n\tname: x\n")
+	wantError(t, err, "replace tabs")
 }
 
 func TestLikelyMistakesWarn(t *testing.T) {
@@ -172,8 +176,11 @@ func TestHostileFilesAreRefusedByName(t *testing.T) {
 		{"loop.yaml", "tasks: &a [*a]", "has no anchor before it"},
 		{"brackets.yaml", strings.Repeat("[", maxFileBytes), "deeper than 200"},
 		{"dashes.yaml", strings.Repeat("- ", 1000), "deeper than 200"},
+		{"mixed.yaml", "[" + strings.Repeat("- ", 1000) + "]", "deeper than 200"},
 		{"staircase.yaml", staircase.String(), "deeper than 200"},
 		{"keys.yaml", strings.Repeat("a: 1\n", 5000), "more than 1000 keys"},
+		{"braces.yaml", "{" + strings.Repeat("a,", 5000) + "}", "more than 1000 keys"},
+		{"directive.yaml", "%TAG !! x\n---\n!!map ", "%TAG directives are not supported"},
 		{"key.yaml", strings.Repeat("a", 5000) + ": 1", "longer than 1024"},
 		{"items.yaml", "[" + strings.Repeat("1,", maxMarks), "more than 200000 lines"},
 		{"brackets.json", strings.Repeat("[", maxFileBytes), "deeper than 200"},

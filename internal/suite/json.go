@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// maxJSONValues bounds memory, as a node is far larger than its text.
+const maxJSONValues = 1_000_000
+
 // A jsonParser turns valid JSON into nodes.
 type jsonParser struct {
 	source  string
@@ -14,6 +17,7 @@ type jsonParser struct {
 	// at is the place of the byte at offset.
 	at     place
 	offset int64
+	values int
 }
 
 func parseJSON(file, source string) (*node, error) {
@@ -24,7 +28,7 @@ func parseJSON(file, source string) (*node, error) {
 		if strings.HasSuffix(broken.Error(), "exceeded max depth") {
 			return nil, at.tooDeep()
 		}
-		return nil, at.errorf("not valid JSON: %v", broken)
+		return nil, at.errorf("not valid JSON: %v; look for a missing or trailing comma, a comment, NaN or a code fence", broken)
 	}
 	p := jsonParser{source: source, decoder: json.NewDecoder(strings.NewReader(source)), at: place{file, 1}}
 	p.decoder.UseNumber()
@@ -38,6 +42,9 @@ func (p *jsonParser) value(depth int) (*node, error) {
 	}
 	p.at.line += strings.Count(p.source[p.offset:p.decoder.InputOffset()], "\n")
 	p.offset = p.decoder.InputOffset()
+	if p.values++; p.values > maxJSONValues {
+		return nil, p.at.errorf("the JSON has more than %d values; split it into a folder of suite files", maxJSONValues)
+	}
 	n := &node{place: p.at}
 	switch token {
 	case nil:

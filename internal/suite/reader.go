@@ -10,7 +10,6 @@ import (
 
 	"agentbench/internal/score"
 	"agentbench/internal/task"
-	"agentbench/internal/text"
 )
 
 const (
@@ -48,8 +47,8 @@ func (r *reader) addFile(root *node, mustBeComplete bool) {
 	if mustBeComplete {
 		r.require(root, "this JSON suite", header, "name", "version", "description", "weights", "tasks")
 	}
-	r.suite.Name = cmp.Or(r.text(header["name"], "name"), r.suite.Name)
-	r.suite.Version = cmp.Or(r.text(header["version"], "version"), r.suite.Version)
+	r.suite.Name = cmp.Or(r.label(header["name"], "name"), r.suite.Name)
+	r.suite.Version = cmp.Or(r.label(header["version"], "version"), r.suite.Version)
 	if n := header["description"]; n != nil {
 		r.suite.Description = r.text(n, "description")
 	}
@@ -62,10 +61,13 @@ func (r *reader) addFile(root *node, mustBeComplete bool) {
 }
 
 func (r *reader) addWeights(n *node) {
-	weights := r.fields(n, "weights", score.Dimensions()...)
-	for _, name := range score.Dimensions() {
-		if weight := weights[name]; weight != nil {
-			r.suite.Weights[name] = r.number(weight, "the weight of "+name, 0, maxAmount)
+	if r.fields(n, "weights", score.Dimensions()...) == nil {
+		return
+	}
+	// The pairs include a weight that was left empty, which must not pass as absent.
+	for _, p := range n.pairs {
+		if slices.Contains(score.Dimensions(), p.key) {
+			r.suite.Weights[p.key] = r.number(p.value, "the weight of "+p.key, 0, maxAmount)
 			r.weightsPlace = n.place
 		}
 	}
@@ -101,7 +103,7 @@ func (r *reader) addTask(n *node) {
 		Title:        r.text(fields["title"], "title"),
 		Family:       foldName(r.text(fields["family"], "family")),
 		Scenario:     foldName(r.text(fields["scenario"], "scenario")),
-		Difficulty:   r.text(fields["difficulty"], "difficulty"),
+		Difficulty:   r.label(fields["difficulty"], "difficulty"),
 		Description:  r.text(fields["description"], "description"),
 		Tags:         r.tags(fields["tags"]),
 		DefaultSeeds: r.seeds(fields["default_seeds"]),
@@ -115,12 +117,10 @@ func (r *reader) addTask(n *node) {
 }
 
 func (r *reader) id(n *node) string {
-	id := r.text(n, "id")
+	id := r.label(n, "id")
 	switch first, repeated := r.idPlaces[id]; {
 	case id == "" || len(id) > maxIDBytes:
 		r.fail(n.place, "an id must be 1 to %d bytes long, but this one has %d", maxIDBytes, len(id))
-	case text.Inert(id) != id || strings.ContainsAny(id, "\n\t"):
-		r.fail(n.place, "id %s has a control character; remove it", quote(id))
 	case repeated:
 		r.fail(n.place, "id %s is already used at %v; give each task its own", quote(id), first)
 	}
@@ -131,7 +131,7 @@ func (r *reader) id(n *node) string {
 func (r *reader) tags(n *node) []string {
 	tags, seen := []string{}, map[string]bool{}
 	for _, item := range r.list(n, "tags") {
-		if tag := r.text(item, "a tag"); !seen[tag] {
+		if tag := r.label(item, "tag"); !seen[tag] {
 			tags, seen[tag] = append(tags, tag), true
 		}
 	}

@@ -88,6 +88,15 @@ func (c *checker) text(n *node, name string) string {
 	return strings.TrimSpace(n.text)
 }
 
+// label is text that reports show on one line.
+func (c *checker) label(n *node, name string) string {
+	s := c.text(n, name)
+	if text.Inert(s) != s || strings.ContainsAny(s, "\n\t") {
+		c.fail(n.place, "%s %s has a control character; remove it", name, quote(s))
+	}
+	return s
+}
+
 func (c *checker) number(n *node, name string, low, high float64) float64 {
 	x, err := strconv.ParseFloat(strings.TrimSpace(n.text), 64)
 	if err != nil || math.IsNaN(x) || x < low || x > high {

@@ -34,7 +34,7 @@ func parseYAML(file, source string) (*node, error) {
 	// Repeated keys are found later, whatever their letter case.
 	parsed, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if err != nil {
-		return nil, yamlSyntaxError(file, err)
+		return nil, yamlSyntaxError(file, source, err)
 	}
 	documents := slices.DeleteFunc(parsed.Docs, func(d *ast.DocumentNode) bool {
 		return d.Body == nil || d.Body.Type() == ast.DirectiveType
@@ -49,12 +49,19 @@ func parseYAML(file, source string) (*node, error) {
 	return nil, c.placeOf(documents[1].Body).errorf("a second YAML document starts here; give each its own file in a folder")
 }
 
-func yamlSyntaxError(file string, err error) error {
+func yamlSyntaxError(file, source string, err error) error {
 	at, message := place{file: file}, err.Error()
 	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
 		at.line, message = located.GetToken().Position.Line, located.GetMessage()
 	}
-	return at.errorf("not valid YAML: %s; check the indentation, and quote text that holds punctuation", text.Line(message, 200))
+	remedy := "check the indentation, and quote text that holds punctuation"
+	lines := strings.Split(source, "\n")
+	// The line before is as likely to be the cause as the one that the parser names.
+	suspects := lines[min(max(0, at.line-2), len(lines)):min(at.line, len(lines))]
+	if strings.ContainsAny(strings.Join(suspects, ""), "\t\u00a0") {
+		remedy = "replace tabs and no-break spaces with ordinary spaces"
+	}
+	return at.errorf("not valid YAML: %s; %s", text.Line(message, 200), remedy)
 }
 
 func (c *yamlConverter) placeOf(tree ast.Node) place {

@@ -10,7 +10,9 @@ import (
 // The YAML parser's time and memory grow with the square of the depth, of a
 // mapping's keys and of a key's length, so these are checked before it runs.
 const (
-	// maxMarks is enough for some 5,000 tasks in one file.
+	// marks are the characters that can start a token.
+	marks = "\n[]{},:-?&*!'\""
+	// maxMarks is enough for some thousands of tasks in one file.
 	maxMarks     = 200_000
 	maxKeys      = 1000
 	maxKeyLength = 1024
@@ -18,23 +20,23 @@ const (
 
 func tokenizeWithinLimits(file, source string) (token.Tokens, error) {
 	// A token takes far more memory than its text, so read no further than the limit.
-	head := beforeMark(source, maxMarks)
+	head := upToMaxMarks(source)
 	tokens := lexer.Tokenize(head)
-	if err := checkShape(file, tokens); err != nil {
+	if err := checkTokens(file, tokens); err != nil {
 		return nil, err
 	}
 	if len(head) < len(source) {
 		return nil, place{file, 1 + strings.Count(head, "\n")}.errorf(
-			"the YAML has more than %d lines, keys and list items together; split it into a folder of suite files", maxMarks)
+			"the YAML has more than %d lines and punctuation marks; split it into a folder of suite files", maxMarks)
 	}
 	return tokens, nil
 }
 
-// beforeMark cuts source after so many of the characters that can start a value.
-func beforeMark(source string, marks int) string {
+func upToMaxMarks(source string) string {
+	count := 0
 	for i := range len(source) {
-		if strings.IndexByte("\n[]{},:-?&*!", source[i]) >= 0 {
-			if marks--; marks < 0 {
+		if strings.IndexByte(marks, source[i]) >= 0 {
+			if count++; count > maxMarks {
 				return source[:i]
 			}
 		}
@@ -42,45 +44,76 @@ func beforeMark(source string, marks int) string {
 	return source
 }
 
-// A block is an indented list or mapping that is still open.
-type block struct{ column, keys int }
-
-func checkShape(file string, tokens token.Tokens) error {
-	var blocks []block
-	brackets := 0
+func checkTokens(file string, tokens token.Tokens) error {
+	var open outline
 	for _, t := range tokens {
 		at := place{file, t.Position.Line}
-		isKey := t.NextType() == token.MappingValueType
+		open.advance(t)
 		switch {
-		case t.Type == token.SequenceStartType || t.Type == token.MappingStartType:
-			brackets++
-		case t.Type == token.SequenceEndType || t.Type == token.MappingEndType:
-			brackets = max(0, brackets-1)
-		case brackets == 0 && (isKey || t.Type == token.SequenceEntryType || t.Type == token.MappingKeyType):
-			blocks = enterBlock(blocks, t.Position.Column)
-			if last := &blocks[len(blocks)-1]; isKey {
-				if last.keys++; last.keys > maxKeys {
-					return at.errorf("a mapping has more than %d keys; start each task with a dash", maxKeys)
-				}
-			}
-		}
-		if len(blocks)+brackets > maxNesting {
+		case len(open) > maxNesting:
 			return at.tooDeep()
-		}
-		if isKey && len(t.Value) > maxKeyLength {
+		case open.innermost().keys > maxKeys:
+			return at.errorf("a mapping has more than %d keys; start each task with a dash", maxKeys)
+		case t.NextType() == token.MappingValueType && len(t.Value) > maxKeyLength:
 			return at.errorf("a key is longer than %d bytes; quote text that holds a colon", maxKeyLength)
+		case t.PreviousType() == token.DirectiveType && t.Value == "TAG":
+			// The parser can panic on what follows one.
+			return at.errorf("%%TAG directives are not supported; remove this line")
 		}
 	}
 	return nil
 }
 
-// enterBlock returns blocks with the one at column last.
-func enterBlock(blocks []block, column int) []block {
-	for len(blocks) > 0 && blocks[len(blocks)-1].column > column {
-		blocks = blocks[:len(blocks)-1]
+// An outline is the lists and mappings that are open at a token, outermost first.
+type outline []level
+
+// A level was opened by a bracket, or else by indenting to column.
+type level struct {
+	bracket      string
+	column, keys int
+}
+
+func (o outline) innermost() *level {
+	if len(o) == 0 {
+		return &level{}
 	}
-	if len(blocks) == 0 || blocks[len(blocks)-1].column < column {
-		blocks = append(blocks, block{column: column})
+	return &o[len(o)-1]
+}
+
+func (o *outline) advance(t *token.Token) {
+	switch {
+	case t.Type == token.SequenceStartType, t.Type == token.MappingStartType:
+		*o = append(*o, level{bracket: t.Value})
+	case t.Type == token.SequenceEndType, t.Type == token.MappingEndType:
+		o.outdent(0)
+		*o = (*o)[:max(0, len(*o)-1)]
+	case t.Type == token.CollectEntryType:
+		o.outdent(0)
+		if o.innermost().bracket == "{" {
+			o.innermost().keys++
+		}
+	case t.Type == token.SequenceEntryType:
+		o.indent(t.Position.Column)
+	case t.Type == token.MappingKeyType, t.NextType() == token.MappingValueType:
+		// The parser takes indented mappings between brackets too.
+		if previous := t.PreviousType(); o.innermost().bracket != "{" || (previous != token.MappingStartType && previous != token.CollectEntryType) {
+			o.indent(t.Position.Column)
+			o.innermost().keys++
+		}
 	}
-	return blocks
+}
+
+// indent makes the level at column the innermost.
+func (o *outline) indent(column int) {
+	o.outdent(column)
+	if o.innermost().column < column {
+		*o = append(*o, level{column: column})
+	}
+}
+
+// outdent closes the levels right of column, back to the innermost bracket.
+func (o *outline) outdent(column int) {
+	for len(*o) > 0 && o.innermost().bracket == "" && o.innermost().column > column {
+		*o = (*o)[:len(*o)-1]
+	}
 }
