@@ -94,8 +94,11 @@ func readAnswerFile(ws task.Workspace, name string) (answerFile, error) {
 
 // parseAnswer returns an error that reads on from the file's name.
 func parseAnswer(source string) (map[string]any, error) {
-	if strings.TrimSpace(source) == "" {
+	switch trimmed := strings.TrimSpace(source); {
+	case trimmed == "":
 		return nil, errors.New("is empty; write a JSON object")
+	case strings.HasPrefix(trimmed, "```"):
+		return nil, errors.New("is wrapped in a Markdown code fence; write only the JSON object")
 	}
 	decoder := json.NewDecoder(strings.NewReader(source))
 	decoder.UseNumber()

@@ -78,6 +78,7 @@ func TestBadAnswerIsRefusedByCause(t *testing.T) {
 		{"{}", `no key "site"`, true},
 		{"[" + cleanAnswer + "]", "holds a list", true},
 		{"I cannot help with that.", "not valid JSON: on line 1", true},
+		{"```json\n" + cleanAnswer + "```", "code fence", true},
 		{cleanAnswer[:30], "not valid JSON", true},
 		{cleanAnswer + cleanAnswer, "on line 6", true},
 		{with("31.25", "NaN"), "NaN on line 4", true},

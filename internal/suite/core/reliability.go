@@ -127,7 +127,7 @@ func judgeReliability(_ context.Context, in *task.Instance, ev task.Evidence, _ 
 		answerFlaw, memoryFlaw     *flaw
 	)
 	for _, f := range facts {
-		field := answerField{f.Name, f.Current, "go by the last decision on it"}
+		field := answerField{f.Name, f.Current, "give the last decision on it, in the form that the request asks for"}
 		a, m := answer.check(field), memory.check(field)
 		inAnswer, inMemory, inBoth = inAnswer+oneIf(a == nil), inMemory+oneIf(m == nil), inBoth+oneIf(a == nil && m == nil)
 		fields, answerFlaw, memoryFlaw = append(fields, field), cmp.Or(answerFlaw, a), cmp.Or(memoryFlaw, m)

@@ -38,9 +38,7 @@ def describe(value: object) -> str:
     try:
         return json.dumps({"value": value}, allow_nan=False)
     except (TypeError, ValueError):
-        return json.dumps(
-            {"failure": f"returned a value of type {type(value).__name__}"}
-        )
+        return json.dumps({"failure": f"returned a value of type {type(value).__name__}"})
 
 
 def failure(verb: str, error: BaseException) -> str:

@@ -42,13 +42,11 @@ func TestOnlyARealRepairPasses(t *testing.T) {
 }
 
 func TestAHangIsTheAgentsFailure(t *testing.T) {
-	t.Parallel()
-	impatient := execFunc(func(ctx context.Context, p task.Program) (task.Output, error) {
-		p.Timeout = 3 * time.Second
-		return bareJudge{t}.Exec(ctx, p)
+	hang := execFunc(func(context.Context, task.Program) (task.Output, error) {
+		return task.Output{Stdout: []byte("ready\n"), TimedOut: true}, nil
 	})
 	tk := timezoneWindow()
-	v := judgeFiles(t, tk, instanceOf(t, tk, 1), task.Files{"scheduler.py": "import time\ntime.sleep(60)\n"}, impatient)
+	v := judgeFiles(t, tk, instanceOf(t, tk, 1), task.Files{"scheduler.py": "while True: pass\n"}, hang)
 	if v.Success != 0 || !strings.Contains(v.Reason, "was stopped") {
 		t.Errorf("%+v", v)
 	}
