@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// An id is part of a folder's name, which most file systems limit to 255 bytes.
+	// An id is repeated in every record and report row.
 	maxIDBytes = 128
 	// maxAmount bounds weights and budgets, so that no sum or deadline overflows.
 	maxAmount = 1_000_000
