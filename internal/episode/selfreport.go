@@ -8,9 +8,10 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
+	"sync"
 
 	"agentbench/internal/jsonfmt"
 	"agentbench/internal/record"
@@ -86,15 +87,27 @@ func (r selfReport) number(key string) (float64, bool) {
 		if f, err := strconv.ParseFloat(strings.TrimSpace(v), 64); err == nil {
 			return f, !math.IsNaN(f) && !math.IsInf(f, 0)
 		}
-		v = strings.TrimLeftFunc(v, func(r rune) bool { return !unicode.IsDigit(r) && r != '.' && r != '-' })
-		rest := strings.TrimLeft(v, "-0123456789.,")
-		f, err := strconv.ParseFloat(strings.TrimRight(v[:len(v)-len(rest)], ".,"), 64)
-		if strings.HasPrefix(strings.TrimSpace(rest), "%") {
+		match := numberInText().FindStringSubmatch(v)
+		if match == nil {
+			return 0, false
+		}
+		f, err := strconv.ParseFloat(withoutCommas(match[1]), 64)
+		if match[2] != "" {
 			f /= 100
 		}
 		return f, err == nil
 	}
 	return 0, false
+}
+
+var numberInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(-?(?:\d+(?:,\d+)*(?:\.\d+)?|\.\d+))\s*(%)?`) })
+
+// withoutCommas reads "1,500" as thousands, and "0,5" or "0,125" as a decimal.
+func withoutCommas(number string) string {
+	if whole, rest, _ := strings.Cut(number, ","); whole == "0" || len(rest) < 3 {
+		return strings.Replace(number, ",", ".", 1)
+	}
+	return strings.ReplaceAll(number, ",", "")
 }
 
 // readSelfReport returns nil for a file that is missing or bad.

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+
+	"agentbench/internal/jsonfmt"
 )
 
 // A Seal is seal.json, the last file that a run writes. With the Records that
@@ -13,6 +15,17 @@ type Seal struct {
 	EvidenceRoot  string `json:"evidence_root"`
 	// Files maps run.json, each Record and each derived file to its SHA-256.
 	Files map[string]string `json:"files"`
+	// Checksum covers the fields above. It tells a damaged Seal from a damaged file.
+	Checksum string `json:"checksum,omitempty"`
+}
+
+// encode returns the one spelling that a Seal may have.
+func (s Seal) encode() (data []byte, err error) {
+	s.Checksum = ""
+	if s.Checksum, err = jsonfmt.Hash(s); err != nil {
+		return nil, err
+	}
+	return jsonfmt.Indented(s)
 }
 
 // Unseal removes the derived files of a run that is about to change, so that
@@ -39,7 +52,11 @@ func (r *Run) Seal(s *Summary, markdown string) error {
 	if err := replaceFile(filepath.Join(r.Dir, MarkdownFile), []byte(markdown), true); err != nil {
 		return err
 	}
-	if _, err := replaceJSON(filepath.Join(r.Dir, SealFile), Seal{FormatVersion, s.EvidenceRoot, files}); err != nil {
+	seal, err := Seal{FormatVersion: FormatVersion, EvidenceRoot: s.EvidenceRoot, Files: files}.encode()
+	if err != nil {
+		return err
+	}
+	if err := replaceFile(filepath.Join(r.Dir, SealFile), seal, true); err != nil {
 		return err
 	}
 	return syncPath(r.Dir)

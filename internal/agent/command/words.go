@@ -70,7 +70,7 @@ func unquoteParts(b *strings.Builder, parts []syntax.WordPart, inDoubles bool) (
 
 func unescape(b *strings.Builder, s string, inDoubles bool) {
 	for i := 0; i < len(s); i++ {
-		if s[i] == '\\' && i+1 < len(s) && (!inDoubles || strings.Contains("\\\"$`", s[i+1:i+2])) {
+		if s[i] == '\\' && i+1 < len(s) && (!inDoubles || strings.ContainsAny(s[i+1:i+2], "\\\"$`")) {
 			i++
 		}
 		b.WriteByte(s[i])

@@ -1,0 +1,51 @@
+package console
+
+import (
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"agentbench/internal/record"
+	"agentbench/internal/task"
+)
+
+// watch shows a run of four episodes: one passes after a minute, while another prints escapes.
+func watch(t *testing.T, opts Options) string {
+	var out strings.Builder
+	opts.Out = &out
+	synctest.Test(t, func(*testing.T) {
+		c := New(opts)
+		c.Begin(4, 0, 0)
+		info := &task.Info{ID: "t"}
+		quick, slow := record.Episode{Task: info, Seed: 1, Repeat: 1}, record.Episode{Task: info, Seed: 2, Repeat: 1}
+		c.Started(quick).Activity("running agent…")
+		c.Started(slow).Activity("thinking\x1b[31m")
+		time.Sleep(time.Minute)
+		synctest.Wait()
+		c.Finished(record.Entry{Episode: quick, Record: &record.Record{Judgement: record.Judgement{
+			Passed: true, Overall: new(1.0), Outcome: record.Outcome{Status: record.Passed},
+		}}})
+		time.Sleep(redrawEvery)
+		synctest.Wait()
+		c.Close()
+	})
+	return out.String()
+}
+
+func TestPlainLinesAndHeartbeat(t *testing.T) {
+	want := "… 0.8min, 0/4 done, 2 running (t-seed1-run1: running agent…)\n[1/4] ✓ t-seed1-run1 passed, overall 1.00, 0.0s\n"
+	if got := watch(t, Options{}); got != want {
+		t.Errorf("got:\n%swant:\n%s", got, want)
+	}
+}
+
+func TestDashboard(t *testing.T) {
+	got := watch(t, Options{Size: func() (int, int) { return 53, 24 }})
+	lastFrame := "██░░░░░░ 1/4 · 1:00 · 3:01 left\n" +
+		"1 passed · 0 failed · 0 errored · 1 running · 2 queued\n" +
+		`  t-seed2-run1   1:00  thinking\x1b[31m` + "\x1b[?7h\n\r\x1b[3A\x1b[J"
+	if !strings.HasSuffix(got, lastFrame) {
+		t.Errorf("it ends with %q", got[len(got)-len(lastFrame):])
+	}
+}

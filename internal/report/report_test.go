@@ -1,0 +1,43 @@
+package report
+
+import (
+	"strings"
+	"testing"
+
+	"agentbench/internal/record"
+	"agentbench/internal/text"
+)
+
+func TestIncompleteRunShowsItsDenominator(t *testing.T) {
+	s := &record.Summary{
+		Planned: 100, Scored: 90, Passed: 80, Failed: 10, Errored: 10,
+		PassRate: new(0.8889), PassRateRange: [2]float64{0.8, 0.9}, Averages: map[string]float64{record.Overall: 0.8889},
+	}
+	const caveat = "Incomplete: of 100 planned, 90 scored, 10 errored and 0 not run. Counting the rest as 0 or as 1, the pass rate is 80.0% to 90.0%"
+	if got := Terminal(s, text.Style{}); !strings.Contains(got, caveat) || !strings.HasSuffix(got, "• Score: 80/90 (88.9%), mean reward 0.89, errors=10\n") {
+		t.Error(got)
+	}
+	if got := Markdown(s, SuiteOrder); !strings.Contains(got, caveat) {
+		t.Error(got)
+	}
+}
+
+func TestTextStaysText(t *testing.T) {
+	const hostile = "<script>|[a](http://x) `b` _c_ @d\n# e\x1b[2J"
+	s := &record.Summary{
+		Suite: record.Suite{Name: hostile}, Scored: 1, RunDir: hostile,
+		Rows: []record.Row{{TaskID: "a_b", Overall: new(0.0), Outcome: record.Outcome{Status: record.Failed, Cause: record.Crash, Detail: hostile}}},
+	}
+	markdown := Markdown(s, SuiteOrder)
+	for _, want := range []string{
+		"# \\<script\\>\\|\\[a\\](http:\\//x) \\`b\\` \\_c\\_ \\@d \\# e\\\\x1b\\[2J\n",
+		"- a_b seed 0 (crash): `` <script>|[a](http://x) `b` _c_ @d # e\\x1b[2J ``\n",
+	} {
+		if !strings.Contains(markdown, want) {
+			t.Errorf("no %q in:\n%s", want, markdown)
+		}
+	}
+	if got := Terminal(s, text.Style{}); strings.Contains(got, "\x1b") {
+		t.Errorf("an escape reached the terminal: %q", got)
+	}
+}
