@@ -53,6 +53,11 @@ func startSpawner(ctx context.Context) (*client, error) {
 	return c, nil
 }
 
+func (c *client) isAlive() bool {
+	_, err := c.ask(context.Background(), spawner.Ping, spawner.Files{}, nil)
+	return err == nil
+}
+
 // dial begins a call, and returns the line on which it goes on.
 func (c *client) dial(op spawner.Op, files spawner.Files) (*os.File, error) {
 	ours, theirs, err := wire.SocketPair(syscall.SOCK_STREAM)

@@ -28,9 +28,9 @@ func newBackend(t testing.TB, writable ...string) sandbox.Backend {
 	return backend
 }
 
-func open(t *testing.T, writable ...string) sandbox.Sandbox {
+func open(t *testing.T) sandbox.Sandbox {
 	t.Helper()
-	return sandboxtest.Open(t, newBackend(t, writable...), sandbox.Spec{})
+	return sandboxtest.Open(t, newBackend(t), sandbox.Spec{})
 }
 
 func must(t testing.TB, err error) {
@@ -160,7 +160,7 @@ func TestLostSpawnerIsAFault(t *testing.T) {
 	sb := sandboxtest.Open(t, backend, sandbox.Spec{})
 	p, err := sb.Start(t.Context(), sandbox.Cmd{Args: []string{"sleep", "100"}})
 	must(t, err)
-	must(t, syscall.Kill(onlyChild(t), syscall.SIGKILL))
+	must(t, syscall.Kill(onlyChild(t, os.Getpid()), syscall.SIGKILL))
 
 	if code, err := p.Wait(t.Context()); err == nil {
 		t.Errorf("Wait gave exit code %d and no error", code)
@@ -170,9 +170,17 @@ func TestLostSpawnerIsAFault(t *testing.T) {
 	}
 }
 
-// onlyChild returns the id of the one process that this test has started.
-func onlyChild(t *testing.T) (pid int) {
-	listing, err := exec.Command(testenv.Program(t, "pgrep"), "-P", fmt.Sprint(os.Getpid())).Output()
+func TestLostInitIsTheAgentsCrash(t *testing.T) {
+	p, err := open(t).Start(t.Context(), sandbox.Cmd{Args: []string{"sleep", "100"}})
+	must(t, err)
+	must(t, syscall.Kill(onlyChild(t, onlyChild(t, os.Getpid())), syscall.SIGKILL))
+	if code, err := p.Wait(t.Context()); code != 128+9 || err != nil {
+		t.Errorf("Wait = %d, %v, want the exit code of SIGKILL", code, err)
+	}
+}
+
+func onlyChild(t *testing.T, parent int) (pid int) {
+	listing, err := exec.Command(testenv.Program(t, "pgrep"), "-P", fmt.Sprint(parent)).Output()
 	must(t, err)
 	if strings.Count(string(listing), "\n") != 1 {
 		t.Fatalf("children: %q", listing)

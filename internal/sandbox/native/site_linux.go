@@ -6,6 +6,7 @@ import (
 	"os"
 	"strconv"
 	"sync"
+	"syscall"
 
 	"agentbench/internal/sandbox"
 	"agentbench/internal/sandbox/local"
@@ -63,7 +64,27 @@ func (s *site) Launch(ctx context.Context, cmd wire.Command, stdio [3]*os.File) 
 	if err != nil {
 		return nil, err
 	}
-	return local.Delegate(ctx, line, cmd)
+	tree, err := local.Delegate(ctx, line, cmd)
+	if err != nil {
+		return nil, err
+	}
+	return underInit{tree, s.spawner}, nil
+}
+
+// underInit is a Tree that the kernel kills if its init dies.
+type underInit struct {
+	local.Tree
+	spawner *client
+}
+
+// WaitCommand blames the back end only if the spawner is gone too. An agent can
+// bring down its own init, by using up memory for one, and must not earn a retry.
+func (t underInit) WaitCommand() (int, error) {
+	code, err := t.Tree.WaitCommand()
+	if err != nil && t.spawner.isAlive() {
+		return 128 + int(syscall.SIGKILL), nil
+	}
+	return code, err
 }
 
 func (s *site) Listen(ctx context.Context) (net.Listener, error) {

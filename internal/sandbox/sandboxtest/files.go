@@ -119,10 +119,10 @@ func testCopyOutOfHostileTree(t *testing.T, backend sandbox.Backend) {
 
 func testCopyOutOfDeepTree(t *testing.T, backend sandbox.Backend) {
 	sb := Open(t, backend, sandbox.Spec{})
-	// Each move puts 300 more levels on top, far past the longest path.
+	// Each move puts 50 more levels on top, far past the longest path.
 	Expect(t, sb, "", `
 		mkdir deep; printf kept > later
-		for i in 1 2 3 4 5 6 7 8; do mkdir -p "top/$1"; mv deep "top/$1"; mv top deep; done`, strings.Repeat("d/", 300))
+		for i in 1 2 3 4 5 6 7 8; do mkdir -p "top/$1"; mv deep "top/$1"; mv top deep; done`, strings.Repeat("another-level/", 50))
 	if lines := listing(t, sb, "."); !strings.HasSuffix(lines[len(lines)-1], " kept") {
 		t.Errorf("the walk ended at %q, before the file after the deep folder", lines[len(lines)-1])
 	}

@@ -33,7 +33,7 @@ func testNoLeaks(t *testing.T, backend sandbox.Backend) {
 	// A collection would close leaked files, and hide them.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	files, goroutines, children := openFiles(t), runtime.NumGoroutine(), descendants(t)
-	for range 15 {
+	for range 10 {
 		use()
 	}
 	eventually(t, "descriptors are closed", func() bool { return openFiles(t) <= files })

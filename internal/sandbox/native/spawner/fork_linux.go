@@ -2,7 +2,8 @@ package spawner
 
 // The code in this file runs after a fork, in a process that has Go's memory
 // but not its runtime. It must not allocate, grow the stack, store a pointer,
-// or call anything but raw system calls and itself.
+// or call anything but raw system calls and itself. Its calls nest little, so
+// that even a debug build fits the stack that the linker allows.
 
 import (
 	"syscall"
@@ -22,8 +23,10 @@ type launch struct {
 	args, env     uintptr
 	pinned        []any // what those addresses point to
 
-	// Buffers for system calls, which the small stack has no room for.
+	// The init's variables, which the small stack has no room for.
+	commandPID, deaths  uintptr
 	signals, oldSignals uint64
+	defaultAction       [4]uint64 // a struct sigaction with SIG_DFL
 	pipe                [2]int32
 	report              wire.Report
 	status              uint32
@@ -65,43 +68,94 @@ func (l *launch) fork(line uintptr) syscall.Errno {
 	sys(unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, uintptr(unsafe.Pointer(&l.signals)), uintptr(unsafe.Pointer(&l.oldSignals)), sigsetSize)
 	pid, _, errno := syscall.RawSyscall6(unix.SYS_CLONE, unix.CLONE_NEWPID|uintptr(unix.SIGCHLD), 0, 0, 0, 0, 0)
 	if errno == 0 && pid == 0 {
-		l.run(l.init, line)
-		l.beInit()
+		if blame, errno := run(l.init); errno != 0 {
+			l.fail(line, blame, errno)
+		}
+		l.resetSignals()
+		l.openDescriptors()
+		l.commandPID = l.forkCommand()
+		l.reportStart()
+		l.watch()
 	}
 	sys(unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, uintptr(unsafe.Pointer(&l.oldSignals)), 0, sigsetSize)
 	return errno
 }
 
-// beInit starts the command, and exits when no other process is left.
+// resetSignals drops Go's handlers, and whatever the harness was told to ignore.
 //
 //go:nosplit
 //go:norace
-func (l *launch) beInit() {
+func (l *launch) resetSignals() {
+	for signal := uintptr(1); signal <= 8*sigsetSize; signal++ {
+		sys(unix.SYS_RT_SIGACTION, signal, uintptr(unsafe.Pointer(&l.defaultAction)), 0, sigsetSize)
+	}
+}
+
+// openDescriptors makes the signalfd for deaths, and the pipe on which the
+// command reports a failure to start.
+//
+//go:nosplit
+//go:norace
+func (l *launch) openDescriptors() {
 	l.signals = 1 << (unix.SIGCHLD - 1)
-	deaths := l.must(syscall.RawSyscall6(unix.SYS_SIGNALFD4, ^uintptr(0), uintptr(unsafe.Pointer(&l.signals)), sigsetSize, unix.O_CLOEXEC, 0, 0))
-	l.must(syscall.RawSyscall6(unix.SYS_PIPE2, uintptr(unsafe.Pointer(&l.pipe)), unix.O_CLOEXEC, 0, 0, 0, 0))
-	command := l.must(syscall.RawSyscall6(unix.SYS_CLONE, uintptr(unix.SIGCHLD), 0, 0, 0, 0, 0))
-	if command == 0 {
-		l.run(l.command, uintptr(l.pipe[1]))
-		l.fail(uintptr(l.pipe[1]), wire.BadProgram, l.exec())
+	deaths, _, errno := syscall.RawSyscall6(unix.SYS_SIGNALFD4, ^uintptr(0), uintptr(unsafe.Pointer(&l.signals)), sigsetSize, unix.O_CLOEXEC, 0, 0)
+	if errno == 0 {
+		_, _, errno = syscall.RawSyscall6(unix.SYS_PIPE2, uintptr(unsafe.Pointer(&l.pipe)), unix.O_CLOEXEC, 0, 0, 0, 0)
+	}
+	if errno != 0 {
+		l.fail(harnessFD, wire.HelperFailed, errno)
+	}
+	l.deaths = deaths
+}
+
+// reportStart passes on how the start went, and leaves the streams to the command.
+//
+//go:nosplit
+//go:norace
+func (l *launch) reportStart() {
+	if int(l.commandPID) < 0 {
+		l.fail(harnessFD, wire.HelperFailed, syscall.Errno(-l.commandPID))
 	}
 	sys(unix.SYS_CLOSE_RANGE, 0, 2, 0, 0)
 	sys(unix.SYS_CLOSE, uintptr(l.pipe[1]), 0, 0, 0)
-
 	// A successful exec closes the pipe, and leaves the report as it is.
 	l.report = wire.Report{Event: wire.Started}
 	sys(unix.SYS_READ, uintptr(l.pipe[0]), uintptr(unsafe.Pointer(&l.report)), unsafe.Sizeof(l.report), 0)
 	l.tell(harnessFD, l.report.Event, l.report.Value)
+}
 
-	for l.reap(command, unix.WNOHANG) {
-		if !l.await(deaths) {
+// watch exits when no other process is left.
+//
+//go:nosplit
+//go:norace
+func (l *launch) watch() {
+	for l.reap(unix.WNOHANG) {
+		if !l.await() {
 			sys(unix.SYS_KILL, everyone, uintptr(unix.SIGKILL), 0, 0)
-			l.reap(command, 0)
+			l.reap(0)
 		}
 	}
 	// Hanging up first spares the harness the wait for the namespaces' teardown.
 	sys(unix.SYS_CLOSE, harnessFD, 0, 0, 0)
 	sys(unix.SYS_EXIT_GROUP, 0, 0, 0, 0)
+}
+
+// forkCommand returns only in init. The child may share its frame, so init
+// must need nothing from that afterwards.
+//
+//go:nosplit
+//go:norace
+//go:noinline
+func (l *launch) forkCommand() uintptr {
+	if result := vfork(); result != 0 {
+		return result
+	}
+	blame, errno := run(l.command)
+	if errno == 0 {
+		blame, errno = wire.BadProgram, l.exec()
+	}
+	l.fail(uintptr(l.pipe[1]), blame, errno)
+	return 0
 }
 
 // everyone is -1: to kill and wait4, all other processes in the namespace.
@@ -130,13 +184,13 @@ func (l *launch) exec() syscall.Errno {
 //
 //go:nosplit
 //go:norace
-func (l *launch) reap(command, flags uintptr) bool {
+func (l *launch) reap(flags uintptr) bool {
 	for {
 		pid, _, errno := syscall.RawSyscall6(unix.SYS_WAIT4, everyone, uintptr(unsafe.Pointer(&l.status)), flags|unix.WALL, 0, 0, 0)
 		if errno != 0 || pid == 0 {
 			return errno == 0
 		}
-		if pid == command && l.report.Event == wire.Started {
+		if pid == l.commandPID && l.report.Event == wire.Started {
 			code := l.status >> 8 & 0xff
 			if signal := l.status & 0x7f; signal != 0 {
 				code = 128 + signal
@@ -151,14 +205,14 @@ func (l *launch) reap(command, flags uintptr) bool {
 //
 //go:nosplit
 //go:norace
-func (l *launch) await(deaths uintptr) bool {
+func (l *launch) await() bool {
 	l.polled[0] = unix.PollFd{Fd: harnessFD, Events: unix.POLLIN}
-	l.polled[1] = unix.PollFd{Fd: int32(deaths), Events: unix.POLLIN}
+	l.polled[1] = unix.PollFd{Fd: int32(l.deaths), Events: unix.POLLIN}
 	if _, _, errno := syscall.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&l.polled)), 2, 0, 0, 0, 0); errno != 0 {
 		return errno == unix.EINTR
 	}
 	if l.polled[0].Revents == 0 {
-		sys(unix.SYS_READ, deaths, uintptr(unsafe.Pointer(&l.input)), unsafe.Sizeof(l.input), 0)
+		sys(unix.SYS_READ, l.deaths, uintptr(unsafe.Pointer(&l.input)), unsafe.Sizeof(l.input), 0)
 		return true
 	}
 	l.input[0] = byte(wire.Kill) // stands if the harness has hung up
@@ -171,29 +225,19 @@ func (l *launch) await(deaths uintptr) bool {
 	return true
 }
 
-// run makes each call. If one fails, it reports that on fd and exits.
+// run makes each call, until one fails.
 //
 //go:nosplit
 //go:norace
-func (l *launch) run(steps []step, fd uintptr) {
+func run(steps []step) (wire.Event, syscall.Errno) {
 	for i := range steps {
 		s := &steps[i]
 		_, _, errno := syscall.RawSyscall6(s.trap, s.args[0], s.args[1], s.args[2], s.args[3], s.args[4], 0)
 		if errno != 0 && errno != s.tolerated {
-			l.fail(fd, s.blame, errno)
+			return s.blame, errno
 		}
 	}
-}
-
-// must returns the result of one of init's own calls, or reports it and exits.
-//
-//go:nosplit
-//go:norace
-func (l *launch) must(result, _ uintptr, errno syscall.Errno) uintptr {
-	if errno != 0 {
-		l.fail(harnessFD, wire.HelperFailed, errno)
-	}
-	return result
+	return wire.Started, 0
 }
 
 //go:nosplit
@@ -207,7 +251,7 @@ func (l *launch) fail(fd uintptr, event wire.Event, errno syscall.Errno) {
 //go:norace
 func (l *launch) tell(fd uintptr, event wire.Event, value uint32) {
 	l.report = wire.Report{Event: event, Value: value}
-	sys(unix.SYS_WRITE, fd, uintptr(unsafe.Pointer(&l.report)), unsafe.Sizeof(l.report), 0)
+	_, _, _ = syscall.RawSyscall6(unix.SYS_WRITE, fd, uintptr(unsafe.Pointer(&l.report)), unsafe.Sizeof(l.report), 0, 0, 0)
 }
 
 // sys makes a call whose failure would change nothing.

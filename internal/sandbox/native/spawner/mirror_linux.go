@@ -78,27 +78,30 @@ func (b *builder) mirror(file string) error {
 
 func (b *builder) mirrorFolder(dir string, stat *unix.Stat_t) error {
 	target := newRoot + dir
-	if err := mkdirLike(target, stat); err != nil {
-		return err
-	}
 	kind := b.table.holder(dir).kind
 	switch {
 	case slices.Contains(b.Hidden, dir) || slices.Contains(b.Mounts, dir):
-		return nil // covered later
+		return mkdir(target, 0o755) // covered later
 	case kind == "proc" || kind == "devtmpfs" || kind == "devpts":
-		return nil // a chroot's view of the host's processes or devices
+		return mkdir(target, 0o755) // a chroot's view of the host's processes or devices
 	case b.table.hasMountsBelow(dir):
+		if err := mkdirLike(target, stat); err != nil {
+			return err
+		}
 		return b.mirrorEntries(dir)
-	case kind == "autofs" || unix.Access(dir, unix.X_OK) != nil || isEmpty(dir):
-		return nil // nothing to show, and overlays are the main cost
-	case kind == "squashfs" || kind == "erofs":
-		return bindReadOnly(dir, target, unix.MOUNT_ATTR_NODEV) // never writable, and often many
+	case kind == "autofs" || showsNothing(dir, stat):
+		return mkdirLike(target, stat) // overlays are the main cost
 	}
-	err := b.overlay(dir, target)
-	if isRefusal(err) {
-		return bindReadOnly(dir, target, unix.MOUNT_ATTR_NODEV)
+	if err := mkdir(target, 0o755); err != nil {
+		return err
 	}
-	return err
+	// An image was never writable, and a machine with snaps has dozens.
+	if kind != "squashfs" && kind != "erofs" {
+		if err := b.overlay(dir, target); !isRefusal(err) {
+			return err
+		}
+	}
+	return bindReadOnly(dir, target, unix.MOUNT_ATTR_NODEV)
 }
 
 // isRefusal tells a file system that cannot be a layer, such as FAT, from a
@@ -139,7 +142,14 @@ func copyContent(source, target string) error {
 	return err
 }
 
-func isEmpty(dir string) bool {
+// showsNothing reports whether dir is empty, or closed to the user.
+func showsNothing(dir string, stat *unix.Stat_t) bool {
+	if unix.Faccessat(unix.AT_FDCWD, dir, unix.X_OK, unix.AT_EACCESS) != nil {
+		return true
+	}
+	if stat.Nlink > 2 { // each subfolder adds a link
+		return false
+	}
 	_, err := readNames(dir, 1)
 	return errors.Is(err, io.EOF)
 }

@@ -26,6 +26,8 @@ const (
 	Listen
 	// Start takes the namespaces and streams. Its Line then speaks package wire.
 	Start
+	// Ping only answers.
+	Ping
 
 	succeeded
 	failed // the error's text follows

@@ -11,7 +11,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const harnessFD = 3
+const (
+	harnessFD      = 3
+	maxCallsAtOnce = 16
+)
 
 func init() {
 	if len(os.Args) == 1 && os.Args[0] == Name && os.Getpid() == 1 {
@@ -25,7 +28,9 @@ func init() {
 func serve(harness *os.File) {
 	fileLimit := inheritedFileLimit()
 	// Each call holds a thread, and more of them would only queue in the kernel.
-	turns := make(chan struct{}, 2*runtime.GOMAXPROCS(0))
+	turns := make(chan struct{}, min(runtime.NumCPU()+1, maxCallsAtOnce))
+	// With processors to spare, Go does not hand one over at each slow system call.
+	runtime.GOMAXPROCS(cap(turns) + 2)
 	for {
 		op, files, err := receive(harness)
 		if errors.Is(err, unix.EMFILE) {

@@ -4,7 +4,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -33,7 +32,7 @@ func start(files Files, fileLimit unix.Rlimit) {
 		return // the harness has given up
 	}
 	l := &launch{}
-	l.init = slices.Concat(enterSandbox(files), l.mountProc(), l.resetSignals(), l.takeDescriptors(files))
+	l.init = slices.Concat(enterSandbox(files), l.mountProc(), l.takeDescriptors(files))
 	l.command = slices.Concat(l.dropPrivileges(), l.prepareCommand(cmd.Dir, fileLimit))
 	for _, file := range cmd.Candidates() {
 		l.programs = append(l.programs, l.text(file))
@@ -95,18 +94,6 @@ func (l *launch) takeDescriptors(files Files) []step {
 	return append(steps,
 		call(unix.SYS_DUP3, files[Line].Fd(), harnessFD, unix.O_CLOEXEC),
 		call(unix.SYS_CLOSE_RANGE, harnessFD+1, uintptr(^uint32(0))))
-}
-
-// resetSignals drops Go's handlers, and whatever the harness was told to ignore.
-func (l *launch) resetSignals() []step {
-	byDefault := pin(l, new([4]uint64)) // a struct sigaction with SIG_DFL
-	steps := make([]step, 0, 8*sigsetSize)
-	for sig := syscall.Signal(1); sig <= 8*sigsetSize; sig++ {
-		if sig != unix.SIGKILL && sig != unix.SIGSTOP {
-			steps = append(steps, call(unix.SYS_RT_SIGACTION, uintptr(sig), byDefault, 0, sigsetSize))
-		}
-	}
-	return steps
 }
 
 // dropPrivileges is for good: with no_new_privs, not even root regains a

@@ -27,7 +27,7 @@ func readMountTable() (mountTable, error) {
 }
 
 func parseMountTable(text string) mountTable {
-	var table mountTable
+	table := make(mountTable, 0, strings.Count(text, "\n"))
 	for line := range strings.Lines(text) {
 		where, what, _ := strings.Cut(line, " - ")
 		kind, _, _ := strings.Cut(what, " ")
