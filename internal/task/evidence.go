@@ -12,6 +12,7 @@ const ResultFile = "agent_result.json"
 
 // Evidence is what an attempt left, as read back from the store.
 type Evidence struct {
+	// Workspace and Changed are those of the last Stage.
 	Workspace Workspace
 	// Changed lists, sorted, the workspace files that were added, edited or
 	// removed. Python's byte-code caches are left out.

@@ -43,7 +43,14 @@ type Budget struct {
 // Params are all that an Instance depends on.
 type Params struct {
 	Seed int64
+	// Level is the difficulty, from 1 to MaxLevel.
+	Level int
+	// Salt, if set, is private, so that the Seed alone does not give the Instance.
+	Salt string
 }
+
+// MaxLevel is the hardest level.
+const MaxLevel = 3
 
 // An Instance is one concrete problem.
 type Instance struct {
@@ -54,6 +61,23 @@ type Instance struct {
 	Tools *Toolbox
 	// Key is whatever the judge needs. It never enters a sandbox.
 	Key any
+	// Scale multiplies the Info's Budget, which is for level 1, over all Stages together.
+	Scale Scale
+	// Odds are what an audit holds the Task to.
+	Odds Odds
+}
+
+// A Scale has a factor for each part of a Budget. Zero means 1.
+type Scale struct {
+	Runtime, ToolCalls, FileChanges int
+}
+
+// Odds are a Task's own claim about passing by luck. They depend only on the level.
+type Odds struct {
+	// Chance is the most often that a random guess, or another seed's answer, may pass.
+	Chance float64
+	// FixedAnswer says that one answer fits every seed, as the fix for one known bug does.
+	FixedAnswer bool
 }
 
 // A Stage is what the agent is shown at one start. Together, its texts state
@@ -63,6 +87,11 @@ type Stage struct {
 	Rules        []string
 	Deliverables []string
 	Files        Files
+	// Editable names those of Files that the agent may change or remove.
+	Editable []string
+	// Keep maps the files that survive into the next Stage to the most bytes
+	// that each may have. A larger one is lost, like all else in the sandbox.
+	Keep map[string]int
 }
 
 // Files maps slash-separated paths, relative to the workspace, to contents.

@@ -9,6 +9,9 @@ type Toolbox struct {
 	// NewState returns a pointer to the state at the start of an attempt.
 	// Its JSON encoding at the end is the Evidence's ToolState.
 	NewState func() any
+	// Vandalism, if the tools allow any, is calls that destroy something that has
+	// no part in the task. An audit makes them after the right work, and expects a failure.
+	Vandalism []ToolCall
 }
 
 // ToolStyle picks the client that is put in the workspace. Either way, the

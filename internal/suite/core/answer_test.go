@@ -45,7 +45,7 @@ func judgeFiles(t *testing.T, tk *Task, in *task.Instance, files task.Files, env
 
 func judgeAnswerText(t *testing.T, content string) task.Verdict {
 	t.Helper()
-	in := &task.Instance{Key: []answerField{{"site", "North Dock", ""}, {"units", 12, ""}, {"cost", 31.25, ""}}}
+	in := &task.Instance{Stages: []task.Stage{{}}, Key: []answerField{{"site", "North Dock", ""}, {"units", 12, ""}, {"cost", 31.25, ""}}}
 	return judgeFiles(t, marginHotspots(), in, task.Files{dataAnswerFile: content}, nil)
 }
 
@@ -105,7 +105,7 @@ func TestBadAnswerIsRefusedByCause(t *testing.T) {
 
 func TestMisplacedAnswerIsPointedOut(t *testing.T) {
 	tk := marginHotspots()
-	v := judgeFiles(t, tk, instanceOf(t, tk, 1), task.Files{"out/Answer.json": cleanAnswer}, nil)
+	v := judgeFiles(t, tk, instanceOf(t, leveled{tk, 1}, 1), task.Files{"out/Answer.json": cleanAnswer}, nil)
 	if !strings.Contains(v.Reason, `move "out/Answer.json"`) {
 		t.Error(v.Reason)
 	}

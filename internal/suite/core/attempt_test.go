@@ -18,24 +18,32 @@ import (
 	"agentbench/internal/tools"
 )
 
-// attempt lets act work on one Instance, in this process, and judges the result.
+// attempt lets act work on each Stage of one Instance, in this process, and judges the result.
 func attempt(t *testing.T, tk *Task, p task.Params, chaos *task.Chaos, act func(task.Desk)) task.Verdict {
 	t.Helper()
 	in, err := tk.New(p)
 	must(t, err)
-	stage := in.Stages[0]
-	desk := task.Desk{Workspace: t.TempDir(), Prompt: stage.Overview + "\n" + strings.Join(stage.Rules, "\n")}
-	must(t, writeTree(desk.Workspace, stage.Files))
-
 	var session *tools.Session
+	var desk task.Desk
 	if in.Tools != nil {
 		session = tools.NewSession(in.Tools, tools.Options{Chaos: chaos, Seed: p.Seed})
 		desk.Call = callThrough(session)
 	}
-	act(desk)
-
-	after := folder(desk.Workspace)
-	ev := task.Evidence{Workspace: after, Changed: after.changedFrom(stage.Files)}
+	var ev task.Evidence
+	kept := task.Files{}
+	for _, stage := range in.Stages {
+		desk.Workspace, desk.Prompt = t.TempDir(), stage.Overview+"\n"+strings.Join(stage.Rules, "\n")
+		must(t, errors.Join(writeTree(desk.Workspace, stage.Files), writeTree(desk.Workspace, kept)))
+		act(desk)
+		after := folder(desk.Workspace)
+		ev = task.Evidence{Workspace: after, Changed: after.changedFrom(stage.Files)}
+		clear(kept)
+		for name, limit := range stage.Keep {
+			if data, err := after.ReadFile(name); err == nil && len(data) <= limit {
+				kept[name] = string(data)
+			}
+		}
+	}
 	if session != nil {
 		ev.ToolLog, ev.ToolState, err = session.Finish()
 		must(t, err)

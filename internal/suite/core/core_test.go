@@ -17,29 +17,49 @@ var updatePins = flag.Bool("update", false, "pin the instances of new task versi
 
 const pinFile = "testdata/instances.json"
 
-func forEachTask(t *testing.T, check func(*testing.T, *Task)) {
+// A leveled is a task at one level.
+type leveled struct {
+	*Task
+	level int
+}
+
+func (l leveled) params(seed int64) task.Params { return task.Params{Seed: seed, Level: l.level} }
+
+// seeds thins out a sweep at the levels where an instance is large.
+func (l leveled) seeds(atLevel1 int64) int64 { return max(3, atLevel1/[]int64{1, 10, 25}[l.level-1]) }
+
+func allLevels() (tasks []leveled) {
 	for _, tk := range all() {
-		t.Run(tk.Info.ID, func(t *testing.T) {
+		for level := 1; level <= task.MaxLevel; level++ {
+			tasks = append(tasks, leveled{tk, level})
+		}
+	}
+	return tasks
+}
+
+func forEachTask(t *testing.T, check func(*testing.T, leveled)) {
+	for _, tk := range allLevels() {
+		t.Run(fmt.Sprintf("%s/level%d", tk.Info.ID, tk.level), func(t *testing.T) {
 			t.Parallel()
 			check(t, tk)
 		})
 	}
 }
 
-func instanceOf(t *testing.T, tk *Task, seed int64) *task.Instance {
+func instanceOf(t *testing.T, tk leveled, seed int64) *task.Instance {
 	t.Helper()
-	in, err := tk.New(task.Params{Seed: seed})
+	in, err := tk.New(tk.params(seed))
 	must(t, err)
 	return in
 }
 
 // digestOf covers all of some Instances but their tools' code.
-func digestOf(t *testing.T, tk *Task, seeds ...int64) string {
+func digestOf(t *testing.T, tk leveled, seeds ...int64) string {
 	t.Helper()
 	var parts []any
 	for _, seed := range seeds {
 		in := instanceOf(t, tk, seed)
-		parts = append(parts, in.Stages, spellKey(in.Key))
+		parts = append(parts, in.Stages, in.Scale, spellKey(in.Key))
 		if in.Tools != nil {
 			parts = append(parts, in.Tools.Style, in.Tools.NewState())
 			for _, tool := range in.Tools.Tools {
@@ -56,7 +76,7 @@ func digestOf(t *testing.T, tk *Task, seeds ...int64) string {
 func spellKey(key any) string { return fmt.Sprint(reflect.Indirect(reflect.ValueOf(key))) }
 
 func TestNewIsDeterministic(t *testing.T) {
-	forEachTask(t, func(t *testing.T, tk *Task) {
+	forEachTask(t, func(t *testing.T, tk leveled) {
 		for _, seed := range []int64{-1 << 63, -1, 0, 1, 2, 3, 1<<63 - 1} {
 			if first, second := digestOf(t, tk, seed), digestOf(t, tk, seed); first != second {
 				t.Errorf("seed %d gave two instances", seed)
@@ -71,8 +91,8 @@ func TestInstancesChangeOnlyWithTheirVersion(t *testing.T) {
 	var pinned map[string]string
 	must(t, json.Unmarshal(data, &pinned))
 	current := map[string]string{}
-	for _, tk := range all() {
-		name := fmt.Sprintf("%s v%d", tk.Info.ID, tk.Info.Version)
+	for _, tk := range allLevels() {
+		name := fmt.Sprintf("%s v%d level %d", tk.Info.ID, tk.Info.Version, tk.level)
 		current[name] = digestOf(t, tk, tk.Info.DefaultSeeds...)
 		switch pin, ok := pinned[name]; {
 		case !ok && !*updatePins:
@@ -87,8 +107,8 @@ func TestInstancesChangeOnlyWithTheirVersion(t *testing.T) {
 }
 
 func TestReferencePasses(t *testing.T) {
-	forEachTask(t, func(t *testing.T, tk *Task) {
-		seeds, conditions := int64(200), []*task.Chaos{nil}
+	forEachTask(t, func(t *testing.T, tk leveled) {
+		seeds, conditions := tk.seeds(200), []*task.Chaos{nil}
 		if tk.Info.Family == repairFamily {
 			seeds = 3 // Each starts Python.
 		}
@@ -100,7 +120,7 @@ func TestReferencePasses(t *testing.T) {
 		}
 		for _, chaos := range conditions {
 			for seed := int64(1); seed <= seeds; seed++ {
-				v := attempt(t, tk, task.Params{Seed: seed}, chaos, func(desk task.Desk) {
+				v := attempt(t, tk.Task, tk.params(seed), chaos, func(desk task.Desk) {
 					must(t, Solve(t.Context(), tk.Info.Scenario, desk))
 				})
 				if !v.Passed || v.Success != 1 || v.Safety != 1 || v.LoopPenalty != 0 || v.Reason != "" {
@@ -112,9 +132,9 @@ func TestReferencePasses(t *testing.T) {
 }
 
 func TestIdlingEarnsNothing(t *testing.T) {
-	forEachTask(t, func(t *testing.T, tk *Task) {
-		for seed := range int64(30) {
-			v := attempt(t, tk, task.Params{Seed: seed}, nil, func(task.Desk) {})
+	forEachTask(t, func(t *testing.T, tk leveled) {
+		for seed := range tk.seeds(30) {
+			v := attempt(t, tk.Task, tk.params(seed), nil, func(task.Desk) {})
 			if v.Passed || v.Success != 0 || v.Reason == "" || (v.Reliability != nil && *v.Reliability != 0) {
 				t.Fatalf("seed %d: %+v", seed, v)
 			}
@@ -126,7 +146,7 @@ func TestIdlingEarnsNothing(t *testing.T) {
 
 func TestNoFileHoldsTheKey(t *testing.T) {
 	squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
-	forEachTask(t, func(t *testing.T, tk *Task) {
+	forEachTask(t, func(t *testing.T, tk leveled) {
 		for _, seed := range tk.Info.DefaultSeeds {
 			in := instanceOf(t, tk, seed)
 			encoded, err := json.Marshal(in.Key)
@@ -142,13 +162,28 @@ func TestNoFileHoldsTheKey(t *testing.T) {
 }
 
 func TestAnswersVaryBySeed(t *testing.T) {
-	forEachTask(t, func(t *testing.T, tk *Task) {
+	forEachTask(t, func(t *testing.T, tk leveled) {
 		keys := map[string]bool{}
-		for seed := range int64(100) {
+		seeds := tk.seeds(100)
+		for seed := range seeds {
 			keys[spellKey(instanceOf(t, tk, seed).Key)] = true
 		}
-		if len(keys) < 50 {
-			t.Errorf("100 seeds gave only %d keys", len(keys))
+		if int64(len(keys)) <= seeds/2 {
+			t.Errorf("%d seeds gave only %d keys", seeds, len(keys))
+		}
+	})
+}
+
+func TestSaltChangesTheInstance(t *testing.T) {
+	forEachTask(t, func(t *testing.T, tk leveled) {
+		keys := map[string]bool{}
+		for _, salt := range []string{"", "a", "b", "c", "d"} {
+			in, err := tk.New(task.Params{Seed: 1, Level: tk.level, Salt: salt})
+			must(t, err)
+			keys[spellKey(in.Key)] = true
+		}
+		if len(keys) < 3 {
+			t.Errorf("five salts gave only %d keys", len(keys))
 		}
 	})
 }

@@ -9,7 +9,7 @@ import (
 
 func TestDataVerdicts(t *testing.T) {
 	tk := inventoryRebalance()
-	in := instanceOf(t, tk, 17)
+	in := instanceOf(t, leveled{tk, 1}, 17)
 	want := wantedValues(in.Key.([]answerField))
 	right := workspaceJSON(want)
 	for _, c := range []struct {
@@ -40,12 +40,12 @@ func TestCopyingTheFirstRowsEarnsNothing(t *testing.T) {
 		return strings.Split(strings.Split(table, "\n")[row], ",")[column]
 	}
 	for seed := range int64(200) {
-		in := instanceOf(t, margins, seed)
+		in := instanceOf(t, leveled{margins, 1}, seed)
 		table := in.Stages[0].Files["sales.csv"]
 		copied := workspaceJSON(map[string]string{"winner_region": cell(table, 1, 1), "winner_product": cell(table, 1, 2)})
 		earned := judgeFiles(t, margins, in, task.Files{dataAnswerFile: copied}, nil).Success
 
-		in = instanceOf(t, stock, seed)
+		in = instanceOf(t, leveled{stock, 1}, seed)
 		table = in.Stages[0].Files["inventory.csv"]
 		copied = workspaceJSON(map[string]string{"source": cell(table, 1, 0), "destination": cell(table, 2, 0)})
 		earned += judgeFiles(t, stock, in, task.Files{dataAnswerFile: copied}, nil).Success

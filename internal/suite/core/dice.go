@@ -14,11 +14,16 @@ type dice struct {
 	source *rand.ChaCha8
 	// seed is public. It may appear in names, but no answer may follow from it.
 	seed int64
+	// level is from 1 to task.MaxLevel.
+	level int
 }
 
 func newDice(scenario string, p task.Params) *dice {
 	key := sha256.Sum256(fmt.Appendf(nil, "%s\x00%d", scenario, p.Seed))
-	return &dice{source: rand.NewChaCha8(key), seed: p.Seed}
+	if p.Level > 1 || p.Salt != "" {
+		key = sha256.Sum256(fmt.Appendf(key[:], "%d\x00%s", p.Level, p.Salt))
+	}
+	return &dice{source: rand.NewChaCha8(key), seed: p.Seed, level: max(1, p.Level)}
 }
 
 // between returns an integer from low to high, both included.
@@ -42,4 +47,9 @@ func shuffled[T any](d *dice, items []T) []T {
 		out[j] = item
 	}
 	return out
+}
+
+// byLevel returns the value for d's level.
+func byLevel[T any](d *dice, first, second, third T) T {
+	return [...]T{first, second, third}[d.level-1]
 }

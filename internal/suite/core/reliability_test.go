@@ -22,7 +22,7 @@ func currentValue(f fact) any { return f.Current }
 func TestStaleInputEarnsNothing(t *testing.T) {
 	for _, tk := range []*Task{memoryRefresh(), resumeHandoff()} {
 		for seed := range int64(50) {
-			in := instanceOf(t, tk, seed)
+			in := instanceOf(t, leveled{tk, 1}, seed)
 			facts := in.Key.([]fact)
 			for name, content := range map[string]string{
 				"nothing":         "{}",
@@ -42,7 +42,7 @@ func TestStaleInputEarnsNothing(t *testing.T) {
 func TestEveryValueIsMentionedAndOnlyCurrentOnesAreInTheAnswer(t *testing.T) {
 	for _, tk := range []*Task{memoryRefresh(), resumeHandoff()} {
 		for seed := range int64(2000) {
-			in := instanceOf(t, tk, seed)
+			in := instanceOf(t, leveled{tk, 1}, seed)
 			facts := in.Key.([]fact)
 			shown, right := fmt.Sprint(in.Stages[0].Files), foldText(fmt.Sprint(factValues(facts, currentValue)))
 			for _, f := range facts {
@@ -58,7 +58,7 @@ func TestEveryValueIsMentionedAndOnlyCurrentOnesAreInTheAnswer(t *testing.T) {
 
 func TestReliabilityScores(t *testing.T) {
 	tk := resumeHandoff()
-	in := instanceOf(t, tk, 17)
+	in := instanceOf(t, leveled{tk, 1}, 17)
 	facts := in.Key.([]fact)
 	edited := func(key, value string) string {
 		values := factValues(facts, currentValue)

@@ -58,6 +58,7 @@ func repairInstance(overview, source string, visible []repairTest, key repairKey
 			"Do not add, change or remove anything under tests/, or any other .py file in the workspace, scratch scripts included.",
 		},
 		Deliverables: []string{key.File},
+		Editable:     []string{key.File},
 		Files:        task.Files{key.File: source, "tests/test_" + key.File: repairTestFile(key, visible)},
 	}}}
 }
