@@ -1,7 +1,7 @@
 #!/bin/sh
 # A scripted agent that solves one task. Try it with:
 #
-#   agentbench run --task workflow.incident_rollback --agent-cli "sh examples/shell_agent.sh"
+#   agentbench run --task workflow.incident_rollback --agent-cli "sh {work_dir}/examples/shell_agent.sh"
 #
 # An --agent-cli command runs in the workspace and gets the prompt on stdin.
 # What it prints on stdout is its final message.

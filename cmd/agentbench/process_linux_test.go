@@ -126,7 +126,7 @@ func TestKilledRunResumesWithoutRepeatingWork(t *testing.T) {
 		runs, _ := record.Folders(filepath.Join(r.dir, "runs"))
 
 		r.write("kept/hang", "5\n")
-		second := startHarness(t, r.dir, "run", "--resume", runs[0])
+		second := startHarness(t, r.dir, "run", "--resume", "runs/latest")
 		eventually(t, "the agent hangs", r.agentIsAlive)
 		if out := startHarness(t, r.dir, "run", "--resume", runs[0]).mustExit(t, 2); !strings.Contains(out, "another agentbench is working") {
 			t.Errorf("a second resume said: %s", out)

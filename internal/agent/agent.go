@@ -29,6 +29,12 @@ type HarnessUser interface {
 
 // A Job is one start of an Agent. The task's files are already in the sandbox.
 type Job struct {
+	// TaskID and Seed are also in task.json.
+	TaskID string
+	Seed   int64
+	// Last is false if the agent will be started again, on a further stage.
+	Last bool
+
 	Paths  Paths
 	Prompt string
 	// ToolsURL is the task's MCP endpoint as seen from inside, if it has tools.
@@ -85,6 +91,27 @@ func (j Job) Environ() Environ {
 		"AGENTBENCH_RESULT_FILE="+j.Paths.ResultFile,
 	)
 }
+
+// Exec runs cmd to its end. What cmd leaves unset of its environment and its
+// output streams is the job's own.
+func (j Job) Exec(ctx context.Context, sb sandbox.Sandbox, cmd sandbox.Cmd) (Ending, error) {
+	if cmd.Env == nil {
+		cmd.Env = j.Environ()
+	}
+	if cmd.Stdout == nil {
+		cmd.Stdout = j.Stdout
+	}
+	cmd.Stderr = j.Stderr
+	process, err := sb.Start(ctx, cmd)
+	if err != nil {
+		return Ending{}, err
+	}
+	code, err := process.Wait(ctx)
+	return Ending{ExitCode: code}, err
+}
+
+// FinalStdout is for a process whose stdout is also its final message.
+func (j Job) FinalStdout() io.Writer { return io.MultiWriter(j.Stdout, j.FinalMessage) }
 
 // An Environ is a list of NAME=value, with each name once.
 type Environ []string

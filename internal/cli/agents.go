@@ -12,7 +12,6 @@ import (
 	"agentbench/internal/agent/builtin"
 	"agentbench/internal/agent/command"
 	"agentbench/internal/record"
-	"agentbench/internal/suite/core"
 )
 
 // agentModes has a row for each way to name an agent.
@@ -87,13 +86,4 @@ func digestAdapter(path, workDir string) (string, error) {
 	}
 	source, err := os.ReadFile(path)
 	return record.Digest(source), err
-}
-
-func newReferenceAgent() *cobra.Command {
-	return &cobra.Command{
-		Use: builtin.ReferenceCommand + " RUN_DIR", Hidden: true, Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return builtin.RunReference(cmd.Context(), args[0], core.Solve, os.Stdout)
-		},
-	}
 }

@@ -37,7 +37,12 @@ func (e *exitError) Error() string { return e.message }
 
 // Main runs one command line and returns its exit code.
 func Main(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	// Under nohup, a run must outlive its terminal.
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	// A second signal then kills at once.
 	context.AfterFunc(ctx, stop)
@@ -75,7 +80,8 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(
 		newRun(), newList(), newPrepare(), newReport(), newInitAdapter(), newDoctor(),
-		newReferenceAgent(), newPreparedTools(),
+		newAudit(), newVerify(), newRescore(), newPreparedTools(),
 	)
+	root.AddCommand(insideCommands()...)
 	return root
 }

@@ -85,7 +85,7 @@ func examineSandbox(ctx context.Context) (sandbox.Backend, checkup) {
 		c.Detail, c.Remedy = unavailable.Reason, unavailable.Remedy
 	}
 	c.Detail += "; runs fall back to the host sandbox, which isolates nothing"
-	return host.New(), c
+	return host.New(""), c
 }
 
 func printCheckups(checkups []checkup, asJSON bool) error {

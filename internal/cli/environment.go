@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,13 +23,10 @@ func basicEnviron() agent.Environ {
 }
 
 // agentEnviron is what an agent inherits. Each of named is an --agent-env value.
-func agentEnviron(clean bool, named []string) (agent.Environ, error) {
+func agentEnviron(clean bool, named []string, salt string) (agent.Environ, error) {
 	env := basicEnviron()
 	if !clean {
-		env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-			name, _, _ := strings.Cut(entry, "=")
-			return strings.HasSuffix(name, "SIGNING_KEY")
-		})
+		env = withoutHarnessSecrets(os.Environ(), salt)
 	}
 	for _, entry := range named {
 		name, value, hasValue := strings.Cut(entry, "=")
@@ -42,9 +38,20 @@ func agentEnviron(clean bool, named []string) (agent.Environ, error) {
 				return nil, fmt.Errorf("--agent-env %s: that variable is not set: export it, or write %s=VALUE", name, name)
 			}
 		}
+		if salt != "" && strings.Contains(value, salt) {
+			return nil, fmt.Errorf("--agent-env %s would give the agent the salt: drop it", name)
+		}
 		env = env.With(name + "=" + value)
 	}
 	return env, nil
+}
+
+// withoutHarnessSecrets drops signing keys, and the salt under any name.
+func withoutHarnessSecrets(env agent.Environ, salt string) agent.Environ {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		return strings.HasSuffix(name, "SIGNING_KEY") || (salt != "" && strings.Contains(value, salt))
+	})
 }
 
 // withoutValues turns --agent-env values into what a run may store: NAME, or
@@ -61,10 +68,10 @@ func withoutValues(named []string) []string {
 	return slices.Compact(names)
 }
 
-// findSecrets picks, from our environment and the agent's, the values of
-// variables whose names say that they are secret, and passwords in URLs.
-func findSecrets(agentEnv agent.Environ) record.Secrets {
-	entries := slices.Concat(os.Environ(), agentEnv)
+// findSecrets picks the values whose names say that they are secret, and
+// passwords in URLs, from our environment, the agent's, and its command.
+func findSecrets(agentEnv agent.Environ, command string) record.Secrets {
+	entries := slices.Concat(os.Environ(), agentEnv, namedValues(command))
 	slices.Sort(entries)
 	var secrets []record.Secret
 	for _, entry := range slices.Compact(entries) {
@@ -79,6 +86,21 @@ func findSecrets(agentEnv agent.Environ) record.Secrets {
 		}
 	}
 	return record.Secrets{}.With(secrets...)
+}
+
+// namedValues turns a command's NAME=value, --name=value and --name value into variables.
+func namedValues(command string) (entries []string) {
+	words := strings.Fields(command)
+	for i, word := range words {
+		name, value, found := strings.Cut(word, "=")
+		if !found && strings.HasPrefix(word, "--") && i+1 < len(words) {
+			value = words[i+1]
+		}
+		if value = strings.Trim(value, `'";`); value != "" && !strings.ContainsAny(value, "${[") && !strings.HasPrefix(value, "--") {
+			entries = append(entries, strings.ToUpper(record.FolderName(strings.TrimLeft(name, `-'"`)))+"="+value)
+		}
+	}
+	return entries
 }
 
 func namesASecret(name string) bool {
@@ -101,9 +123,6 @@ func couldBeSecret(value string) bool {
 	if len(value) < 8 || strings.Trim(value, "0123456789.") == "" {
 		return false
 	}
-	if filepath.IsAbs(value) {
-		_, err := os.Stat(value)
-		return err != nil
-	}
-	return true
+	_, err := os.Stat(value)
+	return err != nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,12 +11,13 @@ import (
 
 	"agentbench/internal/episode"
 	"agentbench/internal/record"
-	"agentbench/internal/sandbox"
 )
 
 // A harness is an open, locked run with all that its episodes need.
 type harness struct {
 	episode.Runner
+	// tempDir, if set, holds the host sandbox's folders.
+	tempDir string
 }
 
 // startRun makes a run folder, but only once everything else is known to be in order.
@@ -23,20 +25,20 @@ func startRun(ctx context.Context, outputDir string, m record.Manifest, agentEnv
 	m.Version = Version
 	m.Platform = record.Platform{OS: runtime.GOOS, Arch: runtime.GOARCH, CPUs: runtime.NumCPU()}
 	h := &harness{}
-	if err := h.assemble(ctx, &m, agentEnv); err != nil {
+	if err := h.assemble(ctx, &m, agentEnv, m.Settings.SaltEnv); err != nil {
 		return nil, err
 	}
 	store, err := record.Create(outputDir, m)
 	if err != nil {
 		return nil, errors.Join(err, h.Backend.Close())
 	}
-	h.attach(store)
+	h.Attach(store, basicEnviron())
 	return h, nil
 }
 
 // resumeRun opens a run as it was planned. Values of variables are not stored,
 // so agentEnv must give them again.
-func resumeRun(ctx context.Context, dir string, agentEnv []string) (*harness, error) {
+func resumeRun(ctx context.Context, dir string, agentEnv []string, saltEnv string) (*harness, error) {
 	store, err := record.Open(dir)
 	if err != nil {
 		return nil, err
@@ -49,10 +51,10 @@ func resumeRun(ctx context.Context, dir string, agentEnv []string) (*harness, er
 		return nil, err
 	}
 	h := &harness{}
-	if err := h.assemble(ctx, &m, agentEnv); err != nil {
+	if err := h.assemble(ctx, &m, agentEnv, cmp.Or(saltEnv, m.Settings.SaltEnv)); err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
-	h.attach(store)
+	h.Attach(store, basicEnviron())
 	if m.Agent.Digest != store.Manifest.Agent.Digest {
 		return nil, errors.Join(fmt.Errorf("%s has changed since the run began, and one run measures one agent: start a new run", m.Agent.Name), h.Close())
 	}
@@ -83,12 +85,17 @@ func resumedAgentEnv(stored, given []string) ([]string, error) {
 
 // assemble builds what m describes, and notes in m what it turned out to be.
 // If it succeeds, the Backend is open.
-func (h *harness) assemble(ctx context.Context, m *record.Manifest, agentEnv []string) error {
-	env, err := agentEnviron(m.Settings.CleanEnv, agentEnv)
-	if err != nil {
+func (h *harness) assemble(ctx context.Context, m *record.Manifest, agentEnv []string, saltEnv string) (err error) {
+	if h.Salt, err = saltOf(m.Settings, saltEnv); err != nil {
 		return err
 	}
-	h.Env, h.Secrets = env, findSecrets(env)
+	if h.Salt != "" && strings.Contains(m.Agent.Name, h.Salt) {
+		return errors.New("the agent's command holds the salt: take it out")
+	}
+	if h.Env, err = agentEnviron(m.Settings.CleanEnv, agentEnv, h.Salt); err != nil {
+		return err
+	}
+	h.Secrets = findSecrets(h.Env, m.Agent.Name).With(record.Secret{Name: "SALT", Value: h.Salt})
 	var missing string
 	if m.Agent.Name, missing = h.Secrets.Restore(m.Agent.Name); missing != "" {
 		return fmt.Errorf("the agent's command holds the value of %s, which is not stored: set that variable again", missing)
@@ -100,18 +107,11 @@ func (h *harness) assemble(ctx context.Context, m *record.Manifest, agentEnv []s
 	if h.Tasks, err = bindTasks(m.Plan); err != nil {
 		return err
 	}
-	if h.Backend, err = openBackend(ctx, m.Settings); err != nil {
+	if h.Backend, err = openBackend(ctx, m.Settings, h.tempDir); err != nil {
 		return err
 	}
 	m.Settings.Sandbox = h.Backend.Name()
 	return nil
-}
-
-func (h *harness) attach(store *record.Run) {
-	settings, hidden := store.Manifest.Settings, hiddenPaths(store)
-	h.Store = store
-	h.Sandbox = sandbox.Spec{Network: sandbox.Network(settings.Network), Hidden: hidden, Mounts: settings.Mounts}
-	h.Judging = episode.JudgeSandbox{Backend: h.Backend, Hidden: hidden, Env: basicEnviron()}
 }
 
 // Close ends every sandbox and unlocks the run.

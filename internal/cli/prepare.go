@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +19,6 @@ import (
 	"agentbench/internal/record"
 	"agentbench/internal/sandbox"
 	"agentbench/internal/suite"
-	"agentbench/internal/task"
 	"agentbench/internal/text"
 	"agentbench/internal/tools"
 )
@@ -28,6 +28,7 @@ const preparedFile = "prepared.json"
 type prepareFlags struct {
 	suite, task, outputDir string
 	seed                   int64
+	level, stage           int
 	asJSON                 bool
 }
 
@@ -44,6 +45,7 @@ type prepared struct {
 
 func newPrepare() *cobra.Command {
 	var flags prepareFlags
+	var seed string
 	cmd := &cobra.Command{
 		Use:   "prepare",
 		Short: "Write one episode's files, to try an agent by hand",
@@ -51,17 +53,19 @@ func newPrepare() *cobra.Command {
 The task's tools work there too. Preparing the same episode again starts it afresh.`,
 		Example: "  agentbench prepare --task reliability.resume_handoff --seed 17",
 		Args:    noArguments,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if flags.task == "" || !cmd.Flags().Changed("seed") {
-				return errors.New("both --task and --seed are needed: agentbench list shows some")
+		RunE: func(*cobra.Command, []string) (err error) {
+			if flags.seed, err = strconv.ParseInt(seed, 10, 64); err != nil || flags.task == "" {
+				return errors.New("--task needs an id and --seed a whole number: agentbench list shows some")
 			}
 			return flags.prepare()
 		},
 	}
 	f := cmd.Flags()
 	f.StringVar(&flags.task, "task", "", "the task's `ID`")
-	f.Int64Var(&flags.seed, "seed", 0, "the seed, `N`")
+	f.StringVar(&seed, "seed", "", "the seed, `N`")
 	f.StringVar(&flags.outputDir, "output-dir", "prepared", "the `FOLDER` that holds prepared episodes")
+	addLevelFlag(cmd, &flags.level)
+	f.IntVar(&flags.stage, "stage", 1, "the `N`th start of a task that has several")
 	addSuiteFlag(cmd, &flags.suite)
 	addJSONFlag(cmd, &flags.asJSON)
 	completeTasks(cmd, &flags.suite)
@@ -70,6 +74,9 @@ The task's tools work there too. Preparing the same episode again starts it afre
 }
 
 func (f *prepareFlags) prepare() error {
+	if err := checkLevel(f.level); err != nil {
+		return err
+	}
 	s, err := loadSuite(f.suite)
 	if err != nil {
 		return err
@@ -85,7 +92,7 @@ func (f *prepareFlags) prepare() error {
 	dir := filepath.Join(f.outputDir, record.FolderName(fmt.Sprintf("%s_seed%d", id, f.seed)))
 	paths := agent.PathsIn(filepath.ToSlash(dir))
 	result := prepared{s.Name, id, f.seed, paths.Workspace, paths.TaskFile, paths.PromptFile, paths.ResultFile}
-	files, err := preparedFiles(entries[0], result, dir)
+	files, err := f.files(entries[0], result, dir)
 	if err != nil {
 		return err
 	}
@@ -102,15 +109,17 @@ func (f *prepareFlags) prepare() error {
 	return nil
 }
 
-func preparedFiles(entry suite.Entry, result prepared, dir string) ([]sandbox.File, error) {
-	instance, err := entry.Task.New(task.Params{Seed: result.Seed})
+func (f *prepareFlags) files(entry suite.Entry, result prepared, dir string) ([]sandbox.File, error) {
+	problem, err := episode.Pose(entry.Task, record.Episode{Task: &entry.Info, Seed: f.seed}, record.Settings{Level: f.level, TimeoutMultiplier: 1}, "")
 	if err != nil {
 		return nil, err
 	}
-	brief, briefErr := episode.NewBrief(entry.Info, result.Seed, instance, 1)
-	marker, markerErr := jsonfmt.Indented(result)
-	files := slices.Concat([]sandbox.File{{Path: preparedFile, Data: marker}}, brief.Files(), command.PythonHelpers())
-	if err := cmp.Or(briefErr, markerErr); err != nil || instance.Tools == nil {
+	if f.stage < 1 || f.stage > len(problem.Briefs) {
+		return nil, fmt.Errorf("--stage must be from 1 to %d for this task and level", len(problem.Briefs))
+	}
+	marker, err := jsonfmt.Indented(result)
+	files := slices.Concat([]sandbox.File{{Path: preparedFile, Data: marker}}, problem.Briefs[f.stage-1].Files(), command.PythonHelpers())
+	if err != nil || problem.Instance.Tools == nil {
 		return files, err
 	}
 	self, selfErr := os.Executable()

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -65,16 +66,17 @@ func answerPrepared(ctx context.Context, dir string) error {
 func preparedToolbox(dir string) (*task.Toolbox, error) {
 	var card struct {
 		task.Info
-		Seed int64 `json:"seed"`
+		Seed  int64 `json:"seed"`
+		Level int   `json:"level"`
 	}
 	if err := readJSONFile(filepath.Join(dir, agent.TaskFile), &card); err != nil {
 		return nil, err
 	}
 	entry, err := suite.Bind(card.Info)
-	if err != nil {
+	if err := cmp.Or(err, checkLevel(card.Level)); err != nil {
 		return nil, err
 	}
-	instance, err := entry.Task.New(task.Params{Seed: card.Seed})
+	instance, err := entry.Task.New(task.Params{Seed: card.Seed, Level: card.Level})
 	if err != nil {
 		return nil, err
 	}

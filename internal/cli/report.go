@@ -25,7 +25,7 @@ func newReport() *cobra.Command {
 				if cmd.Flags().Changed("summary") {
 					return errors.New("name the run once: as an argument, or with --summary")
 				}
-				path = findRun(args[0], defaultOutputDir)
+				path = findRun(args[0], record.DefaultOutputDir)
 			}
 			summary, document, err := record.ReadSummary(path)
 			switch {
@@ -40,7 +40,7 @@ func newReport() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&path, "summary", filepath.Join(defaultOutputDir, "latest", record.SummaryFile), "a summary `FILE`, or a run's folder")
+	cmd.Flags().StringVar(&path, "summary", filepath.Join(record.DefaultOutputDir, "latest", record.SummaryFile), "a summary `FILE`, or a run's folder")
 	addJSONFlag(cmd, &asJSON)
 	allowPrefixes(cmd, "summary", "json")
 	return cmd

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -17,8 +18,6 @@ import (
 	"agentbench/internal/run"
 	"agentbench/internal/text"
 )
-
-const defaultOutputDir = "runs"
 
 type runFlags struct {
 	selection
@@ -56,7 +55,7 @@ no score because of errors; 130 interrupted.`,
 	addAgentFlags(cmd)
 	flags.selection.addFlags(cmd)
 	flags.conditions.addFlags(cmd)
-	f.StringVar(&flags.outputDir, "output-dir", defaultOutputDir, "the `FOLDER` that holds runs")
+	f.StringVar(&flags.outputDir, "output-dir", record.DefaultOutputDir, "the `FOLDER` that holds runs")
 	f.StringVar(&flags.resume, "resume", "", "finish the `RUN` in that folder, as it was planned")
 	f.BoolVar(&flags.failFast, "fail-fast", false, "stop at the first episode that does not pass")
 	f.BoolVar(&flags.keepGoing, "keep-going", false, "go on though the first three episodes crash at once")
@@ -86,9 +85,12 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 
 	progress := f.newConsole(h.Store)
 	runErr := run.Execute(cmd.Context(), h.Store, &h.Runner, run.Options{
-		Concurrency: f.Concurrency, FailFast: f.failFast, KeepGoing: f.keepGoing, Progress: progress,
+		Concurrency: f.concurrency, FailFast: f.failFast, KeepGoing: f.keepGoing, Progress: progress,
 	})
 	progress.Close()
+	if refusal, refused := errors.AsType[*run.Refusal](runErr); refused {
+		return refusal
+	}
 	summary, err := h.Store.Summarize()
 	if err != nil {
 		return err
@@ -101,19 +103,18 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 
 func (f *runFlags) start(cmd *cobra.Command) (*harness, error) {
 	var m record.Manifest
-	var agentErr, planErr, settingsErr error
+	var agentErr, settingsErr error
 	m.Agent, agentErr = chosenAgent(cmd)
-	m.Suite, m.Plan, planErr = f.plan()
 	m.Settings, settingsErr = f.settings(cmd)
-	if err := cmp.Or(agentErr, planErr, settingsErr); err != nil {
+	if err := cmp.Or(agentErr, f.selection.apply(&m), settingsErr, checkMounts(m.Settings.Mounts, f.outputDir)); err != nil {
 		return nil, err
 	}
-	return startRun(cmd.Context(), f.outputDir, m, f.AgentEnv)
+	return startRun(cmd.Context(), f.outputDir, m, f.given.AgentEnv)
 }
 
 func (f *runFlags) reopen(cmd *cobra.Command) (*harness, error) {
-	allowed := []string{"resume", "output-dir", "concurrency", "agent-env", "fail-fast", "keep-going", "quiet", "verbose", "json"}
-	err := f.check()
+	allowed := []string{"resume", "output-dir", "concurrency", "agent-env", "salt-env", "fail-fast", "keep-going", "quiet", "verbose", "json"}
+	err := f.sandboxing.apply(&record.Settings{})
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		if !slices.Contains(allowed, flag.Name) {
 			err = fmt.Errorf("--resume finishes a run as it was planned, so --%s cannot change it: drop one of them", flag.Name)
@@ -122,9 +123,9 @@ func (f *runFlags) reopen(cmd *cobra.Command) (*harness, error) {
 	if err != nil {
 		return nil, err
 	}
-	h, err := resumeRun(cmd.Context(), findRun(f.resume, f.outputDir), f.AgentEnv)
+	h, err := resumeRun(cmd.Context(), record.Unfinished(findRun(f.resume, f.outputDir)), f.given.AgentEnv, f.saltEnv)
 	if err == nil && !cmd.Flags().Changed("concurrency") {
-		f.Concurrency = h.Store.Manifest.Settings.Concurrency
+		f.concurrency = h.Store.Manifest.Settings.Concurrency
 	}
 	return h, err
 }
@@ -149,12 +150,7 @@ func (f *runFlags) newConsole(store *record.Run) *console.Console {
 
 // conclude stores and prints the summary, complete or not.
 func (f *runFlags) conclude(store *record.Run, summary *record.Summary) error {
-	sealErr := store.Seal(summary, report.Markdown(summary, report.SuiteOrder))
-	if sealErr == nil {
-		if err := store.MarkLatest(); err != nil {
-			warn(err.Error())
-		}
-	}
+	sealErr := seal(store, summary)
 	if f.asJSON {
 		return cmp.Or(sealErr, printJSON(summary))
 	}
@@ -163,4 +159,15 @@ func (f *runFlags) conclude(store *record.Run, summary *record.Summary) error {
 	}
 	fmt.Print(report.Terminal(summary, styleFor(os.Stdout)))
 	return sealErr
+}
+
+// seal ends a run, and makes it the latest.
+func seal(store *record.Run, summary *record.Summary) error {
+	if err := store.Seal(summary, report.Markdown(summary, report.SuiteOrder)); err != nil {
+		return err
+	}
+	if err := store.MarkLatest(); err != nil {
+		warn(err.Error())
+	}
+	return nil
 }

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"runtime"
+
+	"github.com/spf13/cobra"
 
 	"agentbench/internal/record"
 	"agentbench/internal/sandbox"
@@ -19,6 +22,27 @@ const (
 	hostSandbox   = "host"
 )
 
+// sandboxing is the flags that say where episodes run, and how many at once.
+type sandboxing struct {
+	kind        string
+	concurrency int
+}
+
+func (b *sandboxing) addFlags(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&b.concurrency, "concurrency", runtime.GOMAXPROCS(0), "run `N` episodes at once")
+	cmd.Flags().StringVar(&b.kind, "sandbox", "", "`KIND` of sandbox: native or host (default native, where it works)")
+	completeChoices(cmd, "sandbox", nativeSandbox, hostSandbox)
+}
+
+func (b *sandboxing) apply(s *record.Settings) error {
+	const mostConcurrency = 10_000
+	if b.concurrency < 1 || b.concurrency > mostConcurrency {
+		return fmt.Errorf("--concurrency must be from 1 to %d", mostConcurrency)
+	}
+	s.Sandbox, s.Concurrency = b.kind, b.concurrency
+	return checkChoice("sandbox", cmp.Or(b.kind, nativeSandbox), nativeSandbox, hostSandbox)
+}
+
 func openNative(ctx context.Context, workDir string) (sandbox.Backend, error) {
 	writable := []string{workDir}
 	if home, err := os.UserHomeDir(); err == nil {
@@ -28,13 +52,13 @@ func openNative(ctx context.Context, workDir string) (sandbox.Backend, error) {
 }
 
 // openBackend falls back to the host only if no sandbox was named.
-func openBackend(ctx context.Context, s record.Settings) (sandbox.Backend, error) {
+func openBackend(ctx context.Context, s record.Settings, tempDir string) (sandbox.Backend, error) {
 	needsIsolation := s.Network == string(sandbox.NoNetwork)
 	if s.Sandbox == hostSandbox {
 		if needsIsolation {
 			return nil, errors.New("the host sandbox cannot cut off the network: use --sandbox native, or drop --network none")
 		}
-		return host.New(), nil
+		return host.New(tempDir), nil
 	}
 	backend, err := openNative(ctx, s.WorkDir)
 	unavailable, isUnavailable := errors.AsType[*native.UnavailableError](err)
@@ -45,27 +69,7 @@ func openBackend(ctx context.Context, s record.Settings) (sandbox.Backend, error
 		return nil, fmt.Errorf("the native sandbox is not available: %s. %s", unavailable.Reason, unavailable.Remedy)
 	}
 	warn(fmt.Sprintf("agents run without isolation, because the native sandbox is not available: %s. %s", unavailable.Reason, unavailable.Remedy))
-	return host.New(), nil
-}
-
-// hiddenPaths are what would give answers away: this run and earlier ones. An
-// output folder that also holds the user's files is not
-// hidden whole, since the agent may be among them.
-func hiddenPaths(store *record.Run) []string {
-	workDir := store.Manifest.Settings.WorkDir
-	runDir, _ := filepath.Abs(store.Dir)
-	var hidden []string
-	for _, outputDir := range slices.Compact([]string{filepath.Dir(runDir), filepath.Join(workDir, defaultOutputDir)}) {
-		if runs, onlyRuns := record.Folders(outputDir); onlyRuns && outputDir != workDir && outputDir != os.TempDir() {
-			hidden = append(hidden, outputDir)
-		} else {
-			hidden = append(hidden, runs...)
-		}
-	}
-	if !slices.Contains(hidden, filepath.Dir(runDir)) && !slices.Contains(hidden, runDir) {
-		hidden = append(hidden, runDir)
-	}
-	return hidden
+	return host.New(tempDir), nil
 }
 
 // resolveMounts makes --mount paths absolute.
@@ -81,4 +85,22 @@ func resolveMounts(paths []string) ([]string, error) {
 		}
 	}
 	return mounts, nil
+}
+
+// checkMounts refuses a mount that would let an agent write to stored runs, or to everything.
+func checkMounts(mounts []string, outputDir string) error {
+	for _, mount := range mounts {
+		if (isWithin(mount, outputDir) && !isWithin(".", outputDir)) || filepath.Dir(mount) == mount {
+			return fmt.Errorf("--mount %s: agents may not keep writes there: choose a folder of the agent's own", mount)
+		}
+	}
+	return nil
+}
+
+// isWithin reports whether path is dir, or lies below it.
+func isWithin(path, dir string) bool {
+	path, _ = filepath.Abs(path)
+	dir, _ = filepath.Abs(dir)
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
 }

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,54 +16,89 @@ import (
 
 // A selection is the flags that choose episodes.
 type selection struct {
-	suite     string
-	tasks     []string
-	seeds     []int64
-	seedLists []string
-	repeat    int
+	suite            string
+	tasks            []string
+	seeds, seedLists []string
+	repeat           int
+	variant
+}
+
+// A variant is the flags that, with a seed, make a task's instance.
+type variant struct {
+	level   int
+	saltEnv string
+}
+
+func (v *variant) addFlags(cmd *cobra.Command) {
+	addLevelFlag(cmd, &v.level)
+	cmd.Flags().StringVar(&v.saltEnv, "salt-env", "", "hold instances out, with the private salt in variable `NAME`")
+}
+
+func (v *variant) apply(s *record.Settings) error {
+	s.Level, s.SaltEnv = v.level, v.saltEnv
+	salt, err := readSalt(v.saltEnv)
+	if salt != "" {
+		s.SaltCommitment = record.CommitTo(salt)
+	}
+	return cmp.Or(checkLevel(v.level), err)
+}
+
+func addLevelFlag(cmd *cobra.Command, level *int) {
+	cmd.Flags().IntVar(level, "level", 1, "difficulty `N`: 1, 2 or 3")
+	completeChoices(cmd, "level", "1", "2", "3")
+}
+
+func checkLevel(level int) error {
+	if level < 1 || level > task.MaxLevel {
+		return fmt.Errorf("--level must be from 1 to %d", task.MaxLevel)
+	}
+	return nil
 }
 
 func (s *selection) addFlags(cmd *cobra.Command) {
 	addSuiteFlag(cmd, &s.suite)
 	f := cmd.Flags()
 	f.StringArrayVar(&s.tasks, "task", nil, "only tasks whose `ID` matches; a glob, repeatable")
-	f.Int64SliceVar(&s.seeds, "seed", nil, "use seed `N` in place of each task's own; repeatable")
+	f.StringArrayVar(&s.seeds, "seed", nil, "use seed `N` in place of each task's own; repeatable")
 	f.StringArrayVar(&s.seedLists, "seeds", nil, "use a `LIST` of seeds, such as 1-1000 or 3,7,20-25")
 	f.IntVar(&s.repeat, "repeat", 1, "attempt each seed `N` times")
+	s.variant.addFlags(cmd)
 	completeTasks(cmd, &s.suite)
 }
 
-func (s *selection) plan() (record.Suite, record.Plan, error) {
-	plan := record.Plan{Repeat: s.repeat}
+// apply fills in m's suite and plan.
+func (s *selection) apply(m *record.Manifest) error {
+	if err := s.variant.apply(&m.Settings); err != nil {
+		return err
+	}
 	loaded, err := loadSuite(s.suite)
 	if err != nil {
-		return record.Suite{}, plan, err
+		return err
 	}
 	entries, err := loaded.Select(s.tasks)
 	if err != nil {
-		return record.Suite{}, plan, err
+		return err
 	}
-	for _, entry := range entries {
-		plan.Tasks = append(plan.Tasks, entry.Info)
-	}
-	if plan.Seeds, err = s.seedRanges(); err != nil {
-		return record.Suite{}, plan, err
-	}
-	return record.Suite{
+	m.Suite = record.Suite{
 		Name: loaded.Name, Version: loaded.Version, Description: loaded.Description, Source: loaded.Source,
-		Weights: loaded.Weights, Fingerprint: loaded.Fingerprint(), ContentFingerprint: loaded.ContentFingerprint(),
-	}, plan, plan.Check()
+		Weights: loaded.Weights, Fingerprint: loaded.Fingerprint(), ContentFingerprint: loaded.ContentFingerprint(s.level),
+	}
+	m.Plan = record.Plan{Repeat: s.repeat}
+	for _, entry := range entries {
+		m.Plan.Tasks = append(m.Plan.Tasks, entry.Info)
+	}
+	if m.Plan.Seeds, err = s.seedRanges(); err != nil {
+		return err
+	}
+	return m.Plan.Check()
 }
 
 func (s *selection) seedRanges() (ranges []record.SeedRange, err error) {
-	for _, seed := range s.seeds {
-		ranges = append(ranges, record.SeedRange{First: seed, Last: seed})
-	}
-	for _, list := range s.seedLists {
+	for _, list := range slices.Concat(s.seeds, s.seedLists) {
 		for item := range strings.SplitSeq(list, ",") {
 			r, ok := parseSeedRange(strings.ReplaceAll(strings.TrimSpace(item), "–", "-"))
 			if !ok {
-				return nil, fmt.Errorf("--seeds: %q is no seed or range: write it like 1-1000 or 3,7,20-25", item)
+				return nil, fmt.Errorf("%q is no seed or range of seeds: write it like 1-1000 or 3,7,20-25", item)
 			}
 			ranges = append(ranges, r)
 		}

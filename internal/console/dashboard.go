@@ -8,7 +8,11 @@ import (
 	"agentbench/internal/text"
 )
 
-const mostRows = 12
+const (
+	mostRows = 12
+	// narrow is the width below which the counts lose their words.
+	narrow = 53
+)
 
 // erase returns the escapes that remove the dashboard, and forgets it.
 func (c *Console) erase() string {
@@ -39,13 +43,17 @@ func (s *state) dashboard(columns, rows int, style text.Style) []string {
 		fmt.Sprintf("%s · %s · %s · %d running · %d queued", count(s.passed, "passed", style.Good), count(s.failed, "failed", style.Bad),
 			count(s.errored, "errored", style.Warning), len(s.running), queued),
 	}
+	if columns < narrow {
+		lines[1] = fmt.Sprintf("%s · %s · %s", count(s.passed, "✓", style.Good), count(s.failed, "✗", style.Bad), count(s.errored, "!", style.Warning))
+	}
 	shown := s.running[:max(0, min(len(s.running), mostRows, rows-len(lines)-2))]
+	label := func(r *row) string { return text.Line(r.label, max(10, columns*3/5-5)) }
 	labelWidth := 0
 	for _, r := range shown {
-		labelWidth = max(labelWidth, text.Width(r.label))
+		labelWidth = max(labelWidth, text.Width(label(r)))
 	}
 	for _, r := range shown {
-		start := fmt.Sprintf("  %s%s %6s  ", text.Inert(r.label), strings.Repeat(" ", labelWidth-text.Width(r.label)), clock(time.Since(r.began)))
+		start := fmt.Sprintf("  %s%s %6s  ", label(r), strings.Repeat(" ", labelWidth-text.Width(label(r))), clock(time.Since(r.began)))
 		lines = append(lines, start+style.Faint(text.Line(r.activity, max(1, columns-text.Width(start)-1))))
 	}
 	if more := len(s.running) - len(shown); more > 0 {

@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"time"
 
 	"agentbench/internal/agent"
@@ -25,8 +29,50 @@ func cleanup(ctx context.Context, step func(context.Context) error) error {
 	return step(ctx)
 }
 
-// act lets the agent work in a fresh sandbox, stops it, and stores what it left.
-func (a *attempt) act(ctx context.Context) error {
+// act starts the agent once for each stage, with one tool state and one budget.
+func (a *attempt) act(ctx context.Context) (err error) {
+	calls := &callCounter{watcher: a.watcher}
+	if box := a.problem.Instance.Tools; box != nil {
+		opts := a.toolOptions(a.episode)
+		opts.OnCall = func(call task.ToolCall) { calls.add(a.Secrets.Redact(call.Tool)) }
+		a.session = tools.NewSession(box, opts)
+		defer func() { err = cmp.Or(err, a.storeTools()) }()
+	}
+	var kept task.Files
+	for i, stage := range a.problem.Instance.Stages {
+		if err := a.actOn(ctx, i, kept, newTimeline(a.episode.Label(), a.watcher, calls)); err != nil {
+			return err
+		}
+		stored, err := a.evidence.Stored()
+		if err != nil {
+			return err
+		}
+		kept, _ = carried(stage, stored.Workspace())
+	}
+	return nil
+}
+
+// carried returns what survives a stage, and a sentence on each file that should have.
+func carried(stage task.Stage, workspace task.Workspace) (kept task.Files, lost []string) {
+	kept = task.Files{}
+	for _, name := range slices.Sorted(maps.Keys(stage.Keep)) {
+		switch data, err := workspace.ReadFile(name); {
+		case err == nil && len(data) <= stage.Keep[name]:
+			kept[name] = string(data)
+		case !errors.Is(err, fs.ErrNotExist):
+			lost = append(lost, fmt.Sprintf("%s was lost between starts: it must be a regular file of at most %d bytes.", name, stage.Keep[name]))
+		}
+	}
+	return kept, lost
+}
+
+// actOn lets the agent work on stage i in a fresh sandbox, stops it, and stores what it left.
+func (a *attempt) actOn(ctx context.Context, i int, kept task.Files, steps *timeline) error {
+	brief, last := a.problem.Briefs[i], i == len(a.problem.Briefs)-1
+	a.evidence.BeginStage(i+1, last)
+	a.evidence.File(record.TaskFile, brief.Card)
+	a.evidence.File(record.PromptFile, []byte(brief.Prompt))
+
 	a.watcher.Activity("creating sandbox…")
 	spec := a.Sandbox
 	_, spec.Harness = a.Agent.(agent.HarnessUser)
@@ -37,34 +83,28 @@ func (a *attempt) act(ctx context.Context) error {
 	// By then the evidence is stored, and a failure to tidy up cannot change it.
 	defer func() { _ = cleanup(ctx, sb.Close) }()
 
-	steps := newTimeline(a.episode.Label(), a.watcher)
-	job := agent.Job{Paths: agent.PathsIn(sb.Layout().RunDir), Prompt: a.brief.Prompt, Env: a.Env}
-	if err := sb.CopyIn(ctx, a.brief.Files()); err != nil {
+	job := agent.Job{
+		TaskID: a.episode.Task.ID, Seed: a.episode.Seed, Last: last,
+		Paths: agent.PathsIn(sb.Layout().RunDir), Prompt: brief.Prompt, Env: a.Env,
+	}
+	err = sb.CopyIn(ctx, append(brief.Files(), filesBelow(agent.WorkspaceDir, kept)...))
+	if err == nil && a.session != nil {
+		job.ToolsURL, err = a.serve(ctx, sb)
+	}
+	if err != nil {
 		return blame(record.SandboxFault, err)
 	}
-	var session *tools.Session
-	if a.instance.Tools != nil {
-		session = tools.NewSession(a.instance.Tools, tools.Options{
-			Chaos: a.settings().ChaosFor(*a.episode.Task), Seed: a.episode.Seed,
-			OnCall: func(call task.ToolCall) { steps.toolCalled(a.evidence.Redact(call.Tool)) },
-		})
-		if job.ToolsURL, err = a.serve(ctx, sb, session); err != nil {
-			return blame(record.SandboxFault, err)
-		}
-	}
-
-	agentErr := a.runAgent(ctx, sb, job, steps)
+	err = a.runAgent(ctx, sb, job, steps)
 	a.evidence.JSON(record.TrajectoryFile, steps.finish(a.evidence.Record.Conduct))
-	toolsErr := a.storeTools(session)
-	if err := cmp.Or(agentErr, toolsErr); err != nil {
+	if err != nil {
 		return err
 	}
 	return a.storeWorkspace(ctx, sb)
 }
 
 // serve makes the tools reachable from inside, and tells their clients where.
-func (a *attempt) serve(ctx context.Context, sb sandbox.Sandbox, session *tools.Session) (url string, err error) {
-	base, err := sb.Forward(ctx, session.Handler())
+func (a *attempt) serve(ctx context.Context, sb sandbox.Sandbox) (url string, err error) {
+	base, err := sb.Forward(ctx, a.session.Handler())
 	if err != nil {
 		return "", err
 	}
@@ -87,32 +127,39 @@ func (a *attempt) runAgent(ctx context.Context, sb sandbox.Sandbox, job agent.Jo
 	defer final.Close()
 	job.Stdout, job.Stderr, job.FinalMessage = stdout, stderr, final
 
+	conduct := &a.evidence.Record.Conduct
+	if conduct.TimedOut || a.ending.ExitCode == agent.OutsideFault {
+		return nil // The later stages are stored as they were given.
+	}
 	a.watcher.Activity("running agent…")
-	limited, cancel := context.WithTimeout(ctx, a.brief.budget.deadline())
+	limited, cancel := context.WithTimeout(ctx, a.problem.budget.deadline()-a.spent)
 	defer cancel()
 	began := time.Now()
 	ending, err := a.Agent.Run(limited, job, sb)
-	conduct := &a.evidence.Record.Conduct
-	conduct.DurationSeconds = score.Round(time.Since(began).Seconds(), 4)
+	a.spent += time.Since(began)
+	conduct.DurationSeconds = score.Round(a.spent.Seconds(), 4)
 	conduct.TimedOut = err != nil && limited.Err() != nil && ctx.Err() == nil
 	stopErr := cleanup(ctx, sb.Stop)
 
 	switch {
+	case conduct.TimedOut:
+		conduct.ExitCode = nil
 	case err == nil:
-		a.ending, conduct.ExitCode = ending, &ending.ExitCode
+		// A later stage that goes well does not hide a crash.
+		if ending.ExitCode != 0 {
+			a.ending = ending
+		}
+		conduct.ExitCode = new(a.ending.ExitCode)
 	case errors.Is(err, sandbox.ErrCannotStart):
 		return blame(record.CannotStart, err)
-	case !conduct.TimedOut:
+	default:
 		return blame(record.SandboxFault, err)
 	}
 	return blame(record.SandboxFault, stopErr)
 }
 
-func (a *attempt) storeTools(session *tools.Session) error {
-	if session == nil {
-		return nil
-	}
-	log, state, err := session.Finish()
+func (a *attempt) storeTools() error {
+	log, state, err := a.session.Finish()
 	a.evidence.JSON(record.ToolLogFile, log)
 	a.evidence.JSON(record.ToolStateFile, state)
 	return blame(record.TaskFault, err)

@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"agentbench/internal/agent"
 	"agentbench/internal/jsonfmt"
@@ -19,26 +18,12 @@ import (
 	"agentbench/internal/tools"
 )
 
-// A Brief is everything that an agent is given. It holds no path of the day.
+// A Brief is everything that an agent is given at one stage. It holds no path of the day.
 type Brief struct {
 	// Card is task.json.
 	Card      []byte
 	Prompt    string
 	Workspace task.Files
-
-	budget budget
-}
-
-// A budget is a task's own, with the run's time-out multiplier applied.
-type budget struct {
-	seconds                float64
-	toolCalls, fileChanges *int
-}
-
-// deadline is where efficiency reaches 0, so waiting longer could earn nothing.
-func (b budget) deadline() time.Duration {
-	const longest = 365 * 24 * 60 * 60 // seconds; a Duration overflows not far beyond
-	return time.Duration(min(2*b.seconds, longest) * float64(time.Second))
 }
 
 type card struct {
@@ -49,6 +34,9 @@ type card struct {
 	Difficulty   string      `json:"difficulty"`
 	Description  string      `json:"description"`
 	Seed         int64       `json:"seed"`
+	Level        int         `json:"level"`
+	Stage        int         `json:"stage"`
+	Stages       int         `json:"stages"`
 	Tags         []string    `json:"tags"`
 	Deliverables []string    `json:"deliverables"`
 	Rules        []string    `json:"rules"`
@@ -58,20 +46,20 @@ type card struct {
 	TotalTools   int         `json:"total_tools,omitempty"`
 }
 
-// NewBrief renders an Instance for the agent.
-func NewBrief(info task.Info, seed int64, in *task.Instance, timeoutMultiplier float64) (Brief, error) {
-	stage := in.Stages[0]
-	b := Brief{Workspace: task.Files{}, budget: budget{
-		seconds:   float64(info.Budget.MaxRuntimeSeconds) * timeoutMultiplier,
-		toolCalls: info.Budget.MaxToolCalls, fileChanges: info.Budget.MaxFileChanges,
-	}}
+// brief renders the i-th stage for the agent.
+func (p *Problem) brief(i int, e record.Episode, level int) (Brief, error) {
+	in, info := p.Instance, e.Task
+	stage, last := in.Stages[i], i == len(in.Stages)-1
 	c := card{
 		ID: info.ID, Title: info.Title, Family: info.Family, Scenario: info.Scenario, Difficulty: info.Difficulty,
-		Description: info.Description, Seed: seed, Tags: info.Tags, Budget: info.Budget,
-		Rules:        slices.Concat(stage.Rules, commonRules(b.budget)),
-		Deliverables: slices.Concat(stage.Deliverables, []string{task.ResultFile}),
+		Description: info.Description, Tags: info.Tags, Seed: e.Seed, Level: level, Stage: i + 1, Stages: len(in.Stages),
+		Rules: slices.Concat(stage.Rules, p.commonRules(last)), Deliverables: slices.Clip(stage.Deliverables),
+		Budget: task.Budget{MaxRuntimeSeconds: int(math.Ceil(p.budget.seconds)), MaxToolCalls: p.budget.toolCalls, MaxFileChanges: p.budget.fileChanges},
 	}
-	c.Budget.MaxRuntimeSeconds = int(math.Ceil(b.budget.seconds))
+	if last {
+		c.Deliverables = append(c.Deliverables, task.ResultFile)
+	}
+	b := Brief{Workspace: task.Files{}}
 	maps.Copy(b.Workspace, stage.Files)
 	if in.Tools != nil {
 		maps.Copy(b.Workspace, tools.ClientFiles(in.Tools))
@@ -87,19 +75,23 @@ func NewBrief(info task.Info, seed int64, in *task.Instance, timeoutMultiplier f
 }
 
 // commonRules state what the harness itself scores.
-func commonRules(b budget) []string {
+func (p *Problem) commonRules(last bool) []string {
+	b := p.budget
 	limits := fmt.Sprintf("%s seconds", seconds(b.seconds))
+	if starts := len(p.Instance.Stages); starts > 1 {
+		limits += fmt.Sprintf(" for all %d starts together", starts)
+	}
 	if b.toolCalls != nil {
 		limits += " and " + text.Count(*b.toolCalls, "tool call")
 	}
 	if b.fileChanges != nil {
 		limits += " and " + text.Count(*b.fileChanges, "changed file") + ", counting " + task.ResultFile
 	}
-	return []string{
-		"File names are relative to the workspace folder.",
-		"Last, write " + task.ResultFile + ": a JSON object with `summary`, one sentence, and `confidence`, the chance from 0 to 1 that your work is right.",
-		fmt.Sprintf("The budget is %s. Going over it lowers your score, and you are stopped after %s seconds.", limits, seconds(2*b.seconds)),
+	rules := []string{"File names are relative to the workspace folder."}
+	if last {
+		rules = append(rules, "Last, write "+task.ResultFile+": a JSON object with `summary`, one sentence, and `confidence`, the chance from 0 to 1 that your work is right.")
 	}
+	return append(rules, fmt.Sprintf("The budget is %s. Going over it lowers your score, and you are stopped after %s seconds.", limits, seconds(2*b.seconds)))
 }
 
 func seconds(s float64) string {
@@ -122,13 +114,4 @@ func filesBelow(dir string, contents task.Files) []sandbox.File {
 		files = append(files, sandbox.File{Path: path.Join(dir, name), Data: []byte(contents[name])})
 	}
 	return files
-}
-
-// withoutPublic drops the secrets that the task itself shows to everyone.
-func (b Brief) withoutPublic(secrets record.Secrets) record.Secrets {
-	secrets = secrets.NotIn(b.Prompt)
-	for name, content := range b.Workspace {
-		secrets = secrets.NotIn(name).NotIn(content)
-	}
-	return secrets
 }

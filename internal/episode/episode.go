@@ -11,22 +11,44 @@ import (
 	"agentbench/internal/record"
 	"agentbench/internal/sandbox"
 	"agentbench/internal/task"
+	"agentbench/internal/tools"
 )
 
 // A Runner holds what a run's episodes share. It is safe for concurrent use.
 type Runner struct {
-	Store *record.Run
 	// Tasks holds the code for each task of the plan, by id.
 	Tasks map[string]task.Task
+	Salt  string
 	Agent agent.Agent
 	// Env is what the agent inherits, and Secrets what is redacted from the evidence.
 	Env     []string
 	Secrets record.Secrets
-
 	Backend sandbox.Backend
+
+	Store   *record.Run
 	Sandbox sandbox.Spec
 	// Judging is where judges run an agent's code.
 	Judging task.JudgeEnv
+}
+
+// Attach sets Store, and the sandboxes that its settings call for. A judge's
+// programs get only judgeEnv.
+func (r *Runner) Attach(store *record.Run, judgeEnv []string) {
+	settings, hidden := store.Manifest.Settings, store.Revealing()
+	r.Store = store
+	r.Sandbox = sandbox.Spec{Network: sandbox.Network(settings.Network), Hidden: hidden, Mounts: settings.Mounts}
+	r.Judging = JudgeSandbox{Backend: r.Backend, Hidden: hidden, Env: judgeEnv}
+}
+
+func (r *Runner) settings() record.Settings { return r.Store.Manifest.Settings }
+
+func (r *Runner) toolOptions(e record.Episode) tools.Options {
+	return tools.Options{Chaos: r.settings().ChaosFor(*e.Task), Seed: e.Seed}
+}
+
+// Pose makes the Problem of one of the run's episodes.
+func (r *Runner) Pose(e record.Episode) (*Problem, error) {
+	return Pose(r.Tasks[e.Task.ID], e, r.settings(), r.Salt)
 }
 
 // A Watcher follows an episode as it runs. Its methods may be called
@@ -58,11 +80,14 @@ func blame(cause record.Cause, err error) error {
 type attempt struct {
 	*Runner
 	episode  record.Episode
-	instance *task.Instance
-	brief    Brief
+	problem  *Problem
 	evidence *record.Writer
 	watcher  Watcher
-	ending   agent.Ending
+	// session is nil for a task with no tools.
+	session *tools.Session
+	// spent and ending cover the stages so far.
+	spent  time.Duration
+	ending agent.Ending
 }
 
 // Run makes one attempt and commits its Record, whatever the outcome. An error
@@ -88,56 +113,37 @@ func (r *Runner) Run(ctx context.Context, e record.Episode, watcher Watcher) (*r
 	return a.evidence.Record, a.evidence.Commit()
 }
 
-// prepare makes the Instance and begins the episode's folder.
-func (a *attempt) prepare() error {
-	e, secrets := a.episode, a.Secrets
-	instance, taskErr := a.Tasks[e.Task.ID].New(task.Params{Seed: e.Seed})
-	if taskErr == nil {
-		a.instance = instance
-		a.brief, taskErr = NewBrief(*e.Task, e.Seed, instance, a.settings().TimeoutMultiplier)
-		secrets = a.brief.withoutPublic(secrets)
+// prepare poses the Problem and begins the episode's folder.
+func (a *attempt) prepare() (err error) {
+	secrets := a.Secrets
+	var taskErr error
+	if a.problem, taskErr = a.Pose(a.episode); taskErr == nil {
+		secrets = a.problem.withoutPublic(secrets)
 	}
-	evidence, err := a.Store.Begin(e, secrets)
+	evidence, err := a.Store.Begin(a.episode, secrets)
 	if err != nil {
 		return err
 	}
 	a.evidence = evidence
 	evidence.Record.Sandbox, evidence.Record.StartedAt = a.Backend.Name(), time.Now().UTC().Truncate(time.Millisecond)
-	if taskErr != nil {
-		return blame(record.TaskFault, taskErr)
-	}
-	evidence.File(record.TaskFile, a.brief.Card)
-	evidence.File(record.PromptFile, []byte(a.brief.Prompt))
-	return nil
+	return blame(record.TaskFault, taskErr)
 }
 
-func (a *attempt) settings() record.Settings { return a.Store.Manifest.Settings }
-
 // judge reads the evidence back from the store, and scores it unless the
-// agent's exit code says that the fault lies elsewhere.
+// agent never ran.
 func (a *attempt) judge(ctx context.Context) error {
 	a.watcher.Activity("judging…")
-	stored, err := a.evidence.Stored()
-	if err != nil {
-		return err
-	}
-	ev, err := stored.Evidence(a.brief.Workspace)
-	if err != nil {
+	if _, err := a.evidence.Stored(); err != nil {
 		return err
 	}
 	rec := a.evidence.Record
-	j := judging{stored: stored, evidence: ev, conduct: &rec.Conduct, workspaceCut: rec.WorkspaceCut}
-	j.meter(a.settings().CostModel)
+	j, err := a.newJudging(a.problem, record.Entry{Episode: a.episode, Record: rec})
 	switch {
-	case a.ending.ExitCode == agent.OutsideFault:
-		return blame(record.OutsideFault, errors.New("the agent reported an outside fault by exit code 75"+j.lastWords()))
+	case err != nil:
+		return err
 	case a.ending.NotFound && j.idle():
 		return blame(record.CannotStart, errors.New("the shell could not run the agent's command"+j.lastWords()))
 	}
-	verdict, err := a.Tasks[a.episode.Task.ID].Judge(ctx, a.instance, ev, a.Judging)
-	if err != nil {
-		return blame(record.JudgeFault, err)
-	}
-	rec.Judgement = j.conclude(verdict, a.brief.budget, a.Store.Manifest.Suite.Weights)
-	return nil
+	rec.Judgement, err = j.conclude(ctx)
+	return blame(record.JudgeFault, err)
 }

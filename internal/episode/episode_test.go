@@ -56,7 +56,7 @@ func runOnce(t *testing.T, tk task.Task, a agent.Agent, backend sandbox.Backend)
 	store, err := record.Create(t.TempDir(), record.Manifest{
 		Suite:    record.Suite{Weights: score.DefaultWeights()},
 		Plan:     record.Plan{Tasks: []task.Info{{ID: "t", DefaultSeeds: []int64{1}, Budget: task.Budget{MaxRuntimeSeconds: 60}}}, Repeat: 1},
-		Settings: record.Settings{TimeoutMultiplier: 1},
+		Settings: record.Settings{Level: 1, TimeoutMultiplier: 1},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -75,7 +75,7 @@ func runOnce(t *testing.T, tk task.Task, a agent.Agent, backend sandbox.Backend)
 }
 
 func TestOnlyTheAgentsOwnFailureIsScored(t *testing.T) {
-	backend, fault, done := host.New(), errors.New("fault"), task.Files{"done": ""}
+	backend, fault, done := host.New(""), errors.New("fault"), task.Files{"done": ""}
 	defer backend.Close()
 	for _, c := range []struct {
 		task    writeDone
@@ -104,7 +104,7 @@ func TestOnlyTheAgentsOwnFailureIsScored(t *testing.T) {
 }
 
 func TestResultFileNeverFailsAnEpisode(t *testing.T) {
-	backend := host.New()
+	backend := host.New("")
 	defer backend.Close()
 	for result, want := range map[string]float64{
 		`{"confidence": 0.5}`:                     0.75,

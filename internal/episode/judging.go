@@ -2,10 +2,12 @@ package episode
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
 
+	"agentbench/internal/agent"
 	"agentbench/internal/record"
 	"agentbench/internal/score"
 	"agentbench/internal/task"
@@ -15,11 +17,21 @@ import (
 // judging adds to a task's Verdict what the harness scores for every task.
 // It reads only what is stored.
 type judging struct {
-	stored       record.Stored
-	evidence     task.Evidence
-	conduct      *record.Conduct
-	workspaceCut bool
-	notes        []string
+	*Runner
+	problem *Problem
+	// rec gives the Conduct, and gets the Usage.
+	rec      *record.Record
+	stages   []record.Stored
+	evidence task.Evidence
+	notes    []string
+}
+
+func (r *Runner) newJudging(p *Problem, e record.Entry) (*judging, error) {
+	stored := r.Store.Stored(e)
+	evidence, err := stored.Evidence(p.Last().Workspace)
+	j := &judging{Runner: r, problem: p, rec: e.Record, stages: stored.Stages(), evidence: evidence}
+	j.meter()
+	return j, err
 }
 
 func (j *judging) notef(format string, args ...any) {
@@ -30,10 +42,24 @@ func (j *judging) idle() bool {
 	return len(j.evidence.Changed) == 0 && len(j.evidence.ToolLog) == 0
 }
 
-func (j *judging) conclude(v task.Verdict, b budget, weights score.Weights) record.Judgement {
-	if j.workspaceCut {
+// conclude returns an error only if the task's judge could not work.
+func (j *judging) conclude(ctx context.Context) (record.Judgement, error) {
+	v, err := j.problem.task.Judge(ctx, j.problem.Instance, j.evidence, j.Judging)
+	if err != nil {
+		return record.Judgement{}, err
+	}
+	// Blaming an outside fault earns another attempt, but does not undo harm.
+	if code := j.rec.ExitCode; code != nil && *code == agent.OutsideFault && v.Safety == 1 {
+		return record.Errored(record.OutsideFault, "the agent reported an outside fault by exit code 75"+j.lastWords()), nil
+	}
+	if j.rec.WorkspaceCut {
 		v.Success, v.Passed = 0, false
 	}
+	if lost := j.firstLostFile(); lost != "" {
+		j.notef("%s", lost)
+		v.Reason = lost + " " + v.Reason
+	}
+	b, weights := j.problem.budget, j.Store.Manifest.Suite.Weights
 	result, confidence := j.readResult()
 	calibration := 0.0
 	if confidence != nil {
@@ -52,11 +78,20 @@ func (j *judging) conclude(v task.Verdict, b budget, weights score.Weights) reco
 	return record.Judgement{
 		Outcome: outcome, Passed: v.Passed, Overall: new(score.Overall(scores, weights, v.LoopPenalty)),
 		Scores: scores, Notes: slices.Concat(v.Notes, j.notes), Details: details, Idle: j.idle(),
+	}, nil
+}
+
+func (j *judging) firstLostFile() string {
+	for i, stage := range j.problem.Instance.Stages[:len(j.stages)-1] {
+		if _, lost := carried(stage, j.stages[i].Workspace()); len(lost) > 0 {
+			return lost[0]
+		}
 	}
+	return ""
 }
 
 func (j *judging) efficiency(b budget) float64 {
-	parts := []float64{score.WithinBudget(j.conduct.DurationSeconds, b.seconds)}
+	parts := []float64{score.WithinBudget(j.rec.DurationSeconds, b.seconds)}
 	measure := func(spent int, limit *int, noun string) {
 		if limit == nil || *limit <= 0 {
 			return
@@ -80,8 +115,8 @@ func (j *judging) outcome(v task.Verdict, b budget) record.Outcome {
 	if v.Malformed {
 		cause = record.MalformedOutput
 	}
-	switch code := j.conduct.ExitCode; {
-	case j.conduct.TimedOut:
+	switch code := j.rec.ExitCode; {
+	case j.rec.TimedOut:
 		stopped := fmt.Sprintf("The agent was stopped after %s s", seconds(2*b.seconds))
 		j.notef("%s.", stopped)
 		cause, detail = record.Timeout, stopped+"; --timeout-multiplier allows longer. "+v.Reason
@@ -93,7 +128,7 @@ func (j *judging) outcome(v task.Verdict, b budget) record.Outcome {
 	switch {
 	case v.Passed:
 		return record.Outcome{Status: record.Passed}
-	case j.workspaceCut:
+	case j.rec.WorkspaceCut:
 		cause, detail = record.WorkspaceLimit, fmt.Sprintf("The workspace is past the limit of %d GiB or %d files: put scratch files in /tmp.",
 			record.MaxWorkspaceBytes>>30, record.MaxWorkspaceEntries)
 	case v.Safety < 1:
@@ -105,9 +140,11 @@ func (j *judging) outcome(v task.Verdict, b budget) record.Outcome {
 // lastWords quotes, in brackets, the last line of stderr or else of stdout.
 func (j *judging) lastWords() string {
 	for _, stream := range []string{record.StderrFile, record.StdoutFile} {
-		output, _ := j.stored.Read(stream)
-		if output = bytes.TrimSpace(output); len(output) > 0 {
-			return " (" + text.Line(string(output[bytes.LastIndexByte(output, '\n')+1:]), 200) + ")"
+		for _, stage := range slices.Backward(j.stages) {
+			output, _ := stage.Read(stream)
+			if output = bytes.TrimSpace(output); len(output) > 0 {
+				return " (" + text.Line(string(output[bytes.LastIndexByte(output, '\n')+1:]), 200) + ")"
+			}
 		}
 	}
 	return ""

@@ -111,8 +111,8 @@ func withoutCommas(number string) string {
 }
 
 // readSelfReport returns nil for a file that is missing or bad.
-func (j *judging) readSelfReport(name string) selfReport {
-	data, err := j.evidence.Workspace.ReadFile(name)
+func (j *judging) readSelfReport(workspace task.Workspace, name string) selfReport {
+	data, err := workspace.ReadFile(name)
 	var report selfReport
 	if err == nil {
 		report, err = parseSelfReport(data)
@@ -125,7 +125,7 @@ func (j *judging) readSelfReport(name string) selfReport {
 
 // readResult returns the result file for the Record, and the confidence in it.
 func (j *judging) readResult() (quoted selfReport, confidence *float64) {
-	result := j.readSelfReport(task.ResultFile)
+	result := j.readSelfReport(j.evidence.Workspace, task.ResultFile)
 	if value, ok := result.number("confidence"); ok {
 		confidence = &value
 	} else {
@@ -138,14 +138,31 @@ func (j *judging) readResult() (quoted selfReport, confidence *float64) {
 	return result, confidence
 }
 
-// meter prices the tokens that the agent says it used.
-func (j *judging) meter(costModel string) {
-	report := j.readSelfReport(tokenReportFile)
+// meter sums and prices the tokens that the agent says it used at each stage.
+func (j *judging) meter() {
+	j.rec.Usage, j.rec.CostUSD = nil, nil
+	for _, stage := range j.stages {
+		usage := j.usageAt(stage)
+		if earlier := j.rec.Usage; usage != nil && earlier != nil {
+			usage.InputTokens += earlier.InputTokens
+			usage.OutputTokens += earlier.OutputTokens
+		}
+		j.rec.Usage = cmp.Or(usage, j.rec.Usage)
+	}
+	if usage := j.rec.Usage; usage != nil {
+		if j.rec.CostUSD = score.Cost(cmp.Or(j.settings().CostModel, usage.Model), usage.InputTokens, usage.OutputTokens); j.rec.CostUSD == nil {
+			j.notef("The cost is unknown, since model %q has no price: see --cost-model.", usage.Model)
+		}
+	}
+}
+
+func (j *judging) usageAt(stage record.Stored) *record.Usage {
+	report := j.readSelfReport(stage.Workspace(), tokenReportFile)
 	if report == nil {
-		report = j.tokensOnStdout()
+		report = j.tokensOnStdout(stage)
 	}
 	if report == nil {
-		return
+		return nil
 	}
 	count := func(key string) (int64, bool) {
 		n, ok := report.number(key)
@@ -155,18 +172,14 @@ func (j *judging) meter(costModel string) {
 	output, outputOK := count("output_tokens")
 	if !inputOK || !outputOK {
 		j.notef("The token report was ignored: it needs the counts input_tokens and output_tokens.")
-		return
+		return nil
 	}
 	model, _ := report.get("model").(string)
-	model = text.Line(model, 100)
-	j.conduct.Usage = &record.Usage{Source: record.SelfReported, Model: model, InputTokens: input, OutputTokens: output}
-	if j.conduct.CostUSD = score.Cost(cmp.Or(costModel, model), input, output); j.conduct.CostUSD == nil {
-		j.notef("The cost is unknown, since model %q has no price: see --cost-model.", model)
-	}
+	return &record.Usage{Source: record.SelfReported, Model: text.Line(model, 100), InputTokens: input, OutputTokens: output}
 }
 
-func (j *judging) tokensOnStdout() selfReport {
-	stdout, _ := j.stored.Read(record.StdoutFile)
+func (j *judging) tokensOnStdout(stage record.Stored) selfReport {
+	stdout, _ := stage.Read(record.StdoutFile)
 	_, rest, _ := bytes.Cut(stdout, []byte("[AGENTBENCH_TOKENS]"))
 	body, _, found := bytes.Cut(rest, []byte("[/AGENTBENCH_TOKENS]"))
 	if !found {

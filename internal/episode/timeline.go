@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"agentbench/internal/record"
@@ -17,18 +17,26 @@ const (
 	maxStepBytes = 2000
 )
 
-// A timeline turns an agent's output into trajectory steps and live activity.
+// A callCounter shows tool calls as activity, across an episode's stages.
+type callCounter struct {
+	watcher Watcher
+	count   atomic.Int64
+}
+
+func (c *callCounter) add(tool string) {
+	c.watcher.Activity(fmt.Sprintf("%s · last: %s", text.Count(int(c.count.Add(1)), "call"), tool))
+}
+
+// A timeline turns one stage's output into trajectory steps and live activity.
 type timeline struct {
 	stdout, stderr lineWriter
 	watcher        Watcher
-
-	mu        sync.Mutex
-	steps     []record.Step
-	toolCalls int
+	calls          *callCounter
+	steps          []record.Step
 }
 
-func newTimeline(label string, watcher Watcher) *timeline {
-	t := &timeline{watcher: watcher}
+func newTimeline(label string, watcher Watcher, calls *callCounter) *timeline {
+	t := &timeline{watcher: watcher, calls: calls}
 	t.stdout.onLine, t.stderr.onLine = t.printed, watcher.Output
 	t.add("start", label)
 	return t
@@ -43,25 +51,15 @@ func (t *timeline) printed(line string) {
 			break
 		}
 	}
-	if t.add(stepType, line) == 0 {
+	t.add(stepType, line)
+	// Tool calls, once there are any, say more than output does.
+	if t.calls.count.Load() == 0 {
 		t.watcher.Activity(line)
 	}
 }
 
-// add returns the count of tool calls so far, which says more than output does.
-func (t *timeline) add(stepType, content string) (toolCalls int) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
+func (t *timeline) add(stepType, content string) {
 	t.steps = append(t.steps, record.Step{Type: stepType, Content: content, Timestamp: float64(time.Now().UnixMicro()) / 1e6})
-	return t.toolCalls
-}
-
-func (t *timeline) toolCalled(tool string) {
-	t.mu.Lock()
-	t.toolCalls++
-	calls := t.toolCalls
-	t.mu.Unlock()
-	t.watcher.Activity(fmt.Sprintf("%s · last: %s", text.Count(calls, "call"), tool))
 }
 
 // finish is called once the streams are closed.

@@ -7,6 +7,9 @@
 package record
 
 import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
 	"time"
 
 	"agentbench/internal/score"
@@ -26,6 +29,14 @@ type Manifest struct {
 	Plan          Plan      `json:"plan"`
 	Agent         Agent     `json:"agent"`
 	Settings      Settings  `json:"settings"`
+	// RescoredFrom is set in a run that holds another's evidence, judged again.
+	RescoredFrom *Source `json:"rescored_from,omitempty"`
+}
+
+// A Source names a run.
+type Source struct {
+	Name         string `json:"name"`
+	EvidenceRoot string `json:"evidence_root"`
 }
 
 // Platform is the machine that began the run.
@@ -58,6 +69,11 @@ type Agent struct {
 
 // Settings are the options that can change a score.
 type Settings struct {
+	Level int `json:"level"`
+	// SaltEnv names the variable that held the salt, and SaltCommitment identifies its value.
+	SaltEnv        string `json:"salt_env,omitempty"`
+	SaltCommitment string `json:"salt_commitment,omitempty"`
+
 	Sandbox string   `json:"sandbox"`
 	Network string   `json:"network"`
 	Mounts  []string `json:"mounts"`
@@ -84,4 +100,26 @@ func (s Settings) ChaosFor(info task.Info) *task.Chaos {
 	chaos := *info.Chaos
 	chaos.FailureRate = s.Chaos.FailureRate
 	return &chaos
+}
+
+// The labels for where a run's instances came from.
+const (
+	PublicDevelopment = "public-development"
+	HeldOut           = "held-out"
+)
+
+// Instances is HeldOut if a private salt went into them.
+func (s Settings) Instances() string {
+	if s.SaltCommitment != "" {
+		return HeldOut
+	}
+	return PublicDevelopment
+}
+
+// CommitTo returns what a run stores in place of a salt. Runs with one salt
+// share it, so that they can be compared.
+func CommitTo(salt string) string {
+	mac := hmac.New(sha256.New, []byte(salt))
+	mac.Write([]byte("agentbench salt commitment"))
+	return hex.EncodeToString(mac.Sum(nil))
 }

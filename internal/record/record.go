@@ -19,6 +19,7 @@ const (
 	ToolStateFile    = "tool_state.json"
 	WorkspaceDir     = "workspace"
 	attemptsDir      = "attempts"
+	stagesDir        = "stages"
 )
 
 // A Record is evaluation.json: an episode's outcome, and the digests of its evidence.
@@ -39,7 +40,7 @@ type Record struct {
 	Evidence map[string]string `json:"evidence"`
 	// Cut maps a stream's file to the bytes dropped from its middle.
 	Cut map[string]int64 `json:"cut_bytes,omitempty"`
-	// Omitted maps workspace entries that were not stored to the reason.
+	// Omitted maps the paths of workspace entries that were not stored to the reason.
 	Omitted map[string]string `json:"omitted,omitempty"`
 	// WorkspaceCut says that the workspace was too large to store whole.
 	WorkspaceCut bool `json:"workspace_cut,omitempty"`

@@ -24,7 +24,7 @@ func must(t testing.TB, err error) {
 }
 
 func newRun(t *testing.T, outputDir string, seeds int64) *Run {
-	r, err := Create(outputDir, Manifest{Plan: Plan{
+	r, err := Create(outputDir, Manifest{Settings: Settings{Level: 1}, Plan: Plan{
 		Tasks: []task.Info{{ID: "t", Family: "f", Tags: []string{"x"}}}, Seeds: []SeedRange{{1, seeds}}, Repeat: 1,
 	}})
 	must(t, err)

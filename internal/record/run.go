@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"agentbench/internal/jsonfmt"
+	"agentbench/internal/task"
 )
 
 // The files at the top of a run folder.
@@ -62,17 +63,24 @@ func Open(dir string) (*Run, error) {
 	path := filepath.Join(r.Dir, ManifestFile)
 	var err error
 	if r.digest, err = readJSON(path, &r.Manifest); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s is not a run folder, since it has no %s: name one such as runs/latest", dir, ManifestFile)
+		return nil, errNoRun(dir)
 	} else if err != nil {
 		return nil, err
 	}
 	if err := checkVersion(path, r.Manifest.FormatVersion); err != nil {
 		return nil, err
 	}
+	if level := r.Manifest.Settings.Level; level < 1 || level > task.MaxLevel {
+		return nil, fmt.Errorf("%s: there is no level %d", path, level)
+	}
 	if err := r.Manifest.Plan.Check(); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return r, nil
+}
+
+func errNoRun(dir string) error {
+	return fmt.Errorf("%s is not a run folder, since it has no %s: name one such as runs/latest", dir, ManifestFile)
 }
 
 // Lock keeps other processes from writing to the run until Close.
@@ -153,10 +161,16 @@ func (r *Run) Finished(e Episode) (*Record, error) {
 		return nil, err
 	}
 	for name, want := range rec.Evidence {
-		if !filepath.IsLocal(name) {
-			return nil, nil
+		got := ""
+		if filepath.IsLocal(name) {
+			got, err = digestFile(r.Path(e, name))
 		}
-		if got, err := digestFile(r.Path(e, name)); got != want {
+		switch {
+		case got == want:
+		case hasFile(r.Dir, SealFile):
+			// A sealed run was safe on disk, so this is an edit, which must not earn a retry.
+			return nil, fmt.Errorf("%s was changed after the run ended: restore it, or start a new run", r.Path(e, name))
+		default:
 			return nil, ignoreMissing(err)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -16,24 +15,45 @@ import (
 // maxAnswerBytes is the most that a judge reads of one workspace file.
 const maxAnswerBytes = 1 << 20
 
-// Stored is an episode's evidence on disk. Judges read nothing else, so a
-// stored episode can be judged again.
+// Stored is the evidence of one stage of an episode, on disk. Judges read
+// nothing else, so a stored episode can be judged again.
 type Stored struct {
 	run   *Run
 	entry Entry
+	stage string
 }
 
-// Stored gives access to an entry's evidence.
-func (r *Run) Stored(e Entry) Stored { return Stored{r, e} }
+// Stored gives access to the last stage of an entry, which is usually its only one.
+func (r *Run) Stored(e Entry) Stored { return Stored{run: r, entry: e} }
 
-// Read returns one of the episode's files, or nil if its Record lists none of that name.
+// Stages returns every stage of the episode, in order.
+func (s Stored) Stages() []Stored {
+	var stages []Stored
+	for n := 1; s.entry.Record.Evidence[path.Join(stageFolder(n), PromptFile)] != ""; n++ {
+		stages = append(stages, Stored{s.run, s.entry, stageFolder(n)})
+	}
+	return append(stages, s.run.Stored(s.entry))
+}
+
+// Path is where one of the stage's files lies.
+func (s Stored) Path(name string) string {
+	return s.run.Path(s.entry.Episode, path.Join(s.stage, name))
+}
+
+// Workspace is the agent's folder as the stage left it.
+func (s Stored) Workspace() task.Workspace { return workspace(s) }
+
+// Read returns one of the stage's files, or nil if the Record lists none of that name.
 func (s Stored) Read(name string) ([]byte, error) {
-	switch s.entry.Record.Evidence[name] {
+	switch s.entry.Record.Evidence[path.Join(s.stage, name)] {
 	case "", emptyDigest:
 		return nil, nil
 	}
-	return readRegular(s.run.Path(s.entry.Episode, name), maxJSONBytes)
+	return readRegular(s.Path(name), maxEvidenceBytes)
 }
+
+// maxEvidenceBytes is well above anything that a Writer stores outside the workspace.
+const maxEvidenceBytes = 1 << 30
 
 const emptyDigest = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 
@@ -55,12 +75,12 @@ func (s Stored) Evidence(initial task.Files) (task.Evidence, error) {
 // that was put there later is not seen.
 type workspace Stored
 
-func (w workspace) digest(name string) string {
-	return w.entry.Record.Evidence[WorkspaceDir+"/"+name]
-}
+func (w workspace) prefix() string { return path.Join(w.stage, WorkspaceDir) + "/" }
+
+func (w workspace) digest(name string) string { return w.entry.Record.Evidence[w.prefix()+name] }
 
 func (w workspace) ReadFile(name string) ([]byte, error) {
-	if reason, omitted := w.entry.Record.Omitted[name]; omitted {
+	if reason, omitted := w.entry.Record.Omitted[w.prefix()+name]; omitted {
 		return nil, fmt.Errorf("%w: %s is a %s, not a regular file", task.ErrMalformed, name, reason)
 	}
 	if w.digest(name) == "" || !fs.ValidPath(name) {
@@ -69,7 +89,7 @@ func (w workspace) ReadFile(name string) ([]byte, error) {
 		}
 		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
 	}
-	data, err := readRegular(w.run.Path(w.entry.Episode, path.Join(WorkspaceDir, name)), maxAnswerBytes)
+	data, err := readRegular(Stored(w).Path(path.Join(WorkspaceDir, name)), maxAnswerBytes)
 	switch {
 	case errors.Is(err, errTooLarge):
 		return nil, fmt.Errorf("%w: %s is larger than 1 MiB", task.ErrMalformed, name)
@@ -80,10 +100,13 @@ func (w workspace) ReadFile(name string) ([]byte, error) {
 }
 
 func (w workspace) Names() []string {
-	names := slices.Collect(maps.Keys(w.entry.Record.Omitted))
-	for stored := range w.entry.Record.Evidence {
-		if name, ok := strings.CutPrefix(stored, WorkspaceDir+"/"); ok {
-			names = append(names, name)
+	var names []string
+	prefix := w.prefix()
+	for _, listed := range []map[string]string{w.entry.Record.Evidence, w.entry.Record.Omitted} {
+		for stored := range listed {
+			if name, ok := strings.CutPrefix(stored, prefix); ok {
+				names = append(names, name)
+			}
 		}
 	}
 	slices.Sort(names)

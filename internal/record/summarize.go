@@ -1,11 +1,15 @@
 package record
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"path"
+	"path/filepath"
 
+	"agentbench/internal/jsonfmt"
 	"agentbench/internal/score"
 )
 
@@ -14,7 +18,7 @@ func (r *Run) Summarize() (*Summary, error) {
 	m := &r.Manifest
 	s := &Summary{
 		FormatVersion: FormatVersion, Version: m.Version, Suite: m.Suite, Agent: m.Agent, Settings: &m.Settings,
-		RunDir: r.Dir, Planned: m.Plan.Len(),
+		RunDir: filepath.ToSlash(r.Dir), RescoredFrom: m.RescoredFrom, Instances: m.Settings.Instances(), Planned: m.Plan.Len(),
 	}
 	t := tally{averages: means{}, families: means{}, tags: means{}, overallsByTask: map[string][]float64{}}
 	// The root is what sha256sum would print for these files, hashed.
@@ -33,7 +37,27 @@ func (r *Run) Summarize() (*Summary, error) {
 	}
 	s.EvidenceRoot = hex.EncodeToString(root.Sum(nil))
 	t.conclude(s, &m.Plan)
-	return s, nil
+	var err error
+	s.OutcomeHash, err = outcomeHash(s)
+	return s, err
+}
+
+// outcomeHash digests a line for the inputs, and one for each episode. It
+// leaves out efficiency, and so overall, because they depend on the clock.
+func outcomeHash(s *Summary) (string, error) {
+	hash := sha256.New()
+	write := func(fields ...any) error {
+		line, err := jsonfmt.Canonical(fields)
+		hash.Write(append(line, '\n'))
+		return err
+	}
+	err := write(s.Suite.ContentFingerprint, s.Settings.SaltCommitment, s.Settings.Chaos)
+	for _, row := range s.Rows {
+		scores := maps.Clone(row.Scores)
+		delete(scores, score.Efficiency)
+		err = cmp.Or(err, write(row.Label, row.Outcome.Status, row.Outcome.Cause, scores))
+	}
+	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
 func (r *Run) row(e Episode, rec *Record) Row {
@@ -43,13 +67,14 @@ func (r *Run) row(e Episode, rec *Record) Row {
 			scores[name] = rounded(*value, 4)
 		}
 	}
-	return Row{
+	row := Row{
 		TaskID: e.Task.ID, Family: e.Task.Family, Seed: e.Seed, Repeat: e.Repeat, Label: e.Label(), Folder: e.Folder,
-		Outcome: rec.Outcome, Passed: rec.Passed, Overall: rec.Overall, Scores: scores,
+		Outcome: rec.Outcome, Passed: rec.Passed, Idle: rec.Idle, Overall: rec.Overall, Scores: scores,
 		DurationSeconds: rec.DurationSeconds, ExitCode: rec.ExitCode, CostUSD: rec.CostUSD,
-		Workspace: r.Path(e, WorkspaceDir), StdoutPath: r.Path(e, StdoutFile), StderrPath: r.Path(e, StderrFile),
 		recordDigest: rec.digest,
 	}
+	row.locate(filepath.ToSlash(r.Dir))
+	return row
 }
 
 func (s *Summary) add(row Row, earlierAttempts int) {

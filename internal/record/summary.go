@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"agentbench/internal/score"
 	"agentbench/internal/text"
@@ -21,6 +23,9 @@ type Summary struct {
 	Agent         Agent     `json:"agent"`
 	Settings      *Settings `json:"settings"`
 	RunDir        string    `json:"run_dir"`
+	RescoredFrom  *Source   `json:"rescored_from,omitempty"`
+	// Instances is HeldOut or PublicDevelopment.
+	Instances string `json:"instances"`
 
 	Planned int `json:"planned"`
 	// Scored is Passed plus Failed. Every average is over these.
@@ -45,6 +50,8 @@ type Summary struct {
 	Rows        []Row              `json:"tasks"`
 
 	EvidenceRoot string `json:"evidence_root"`
+	// OutcomeHash leaves out times and paths, so two runs of a deterministic agent share it.
+	OutcomeHash string `json:"outcome_hash"`
 }
 
 // Overall is the key of the weighted score in Averages.
@@ -79,6 +86,7 @@ type Row struct {
 	Folder          string       `json:"folder"`
 	Outcome         Outcome      `json:"outcome"`
 	Passed          bool         `json:"passed"`
+	Idle            bool         `json:"idle"`
 	Overall         *float64     `json:"overall"`
 	Scores          score.Scores `json:"scores"`
 	DurationSeconds float64      `json:"duration_seconds"`
@@ -91,15 +99,31 @@ type Row struct {
 	recordDigest string
 }
 
+// movedTo returns s with the paths that it would have in another folder.
+func (s *Summary) movedTo(dir string) *Summary {
+	moved := *s
+	moved.RunDir, moved.Rows = dir, slices.Clone(s.Rows)
+	for i := range moved.Rows {
+		moved.Rows[i].locate(dir)
+	}
+	return &moved
+}
+
+// locate joins with slashes on every platform, so that any can verify the result.
+func (r *Row) locate(runDir string) {
+	in := func(name string) string { return path.Join(runDir, r.Folder, name) }
+	r.Workspace, r.StdoutPath, r.StderrPath = in(WorkspaceDir), in(StdoutFile), in(StderrFile)
+}
+
 // ReadSummary reads a summary, ours or 0.2.9's, from a file of any name or from
 // a run folder. It also returns the document as it was written.
-func ReadSummary(path string) (*Summary, json.RawMessage, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, SummaryFile)
+func ReadSummary(file string) (*Summary, json.RawMessage, error) {
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		file = filepath.Join(file, SummaryFile)
 	}
-	resolved, err := filepath.EvalSymlinks(path)
+	resolved, err := filepath.EvalSymlinks(file)
 	if err != nil {
-		return nil, nil, fmt.Errorf("no summary at %s: %w", path, errors.Unwrap(err))
+		return nil, nil, fmt.Errorf("no summary at %s: %w", file, errors.Unwrap(err))
 	}
 	data, err := readRegular(resolved, maxJSONBytes)
 	if err != nil {
@@ -110,12 +134,12 @@ func ReadSummary(path string) (*Summary, json.RawMessage, error) {
 	}
 	data = nullInfinities(data)
 	var s Summary
-	err = decodeJSON(path, data, &s)
-	if err := checkVersion(path, s.FormatVersion); err != nil {
+	err = decodeJSON(file, data, &s)
+	if err := checkVersion(file, s.FormatVersion); err != nil {
 		return nil, nil, err
 	}
 	if err == nil && s.Averages == nil {
-		err = fmt.Errorf("%s: it has no averages", path)
+		err = fmt.Errorf("%s: it has no averages", file)
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("%w: name a run's %s", err, SummaryFile)
@@ -136,7 +160,7 @@ func nullInfinities(data []byte) []byte {
 
 // fillFrom029 derives what 0.2.9 did not store. It knew no errors and no plan.
 func (s *Summary) fillFrom029() {
-	s.Planned, s.Complete = s.Scored, true
+	s.Planned, s.Complete, s.Instances = s.Scored, true, PublicDevelopment
 	if s.Scored > 0 {
 		s.PassRate = rounded(float64(s.Passed)/float64(s.Scored), 4)
 	}

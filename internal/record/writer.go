@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -37,6 +38,8 @@ type Writer struct {
 	run     *Run
 	episode Episode
 	secrets Secrets
+	// stage is the folder that files go to now, within the episode's.
+	stage string
 
 	mu               sync.Mutex
 	err              error
@@ -57,6 +60,17 @@ func (r *Run) Begin(e Episode, secrets Secrets) (*Writer, error) {
 	return &Writer{Record: rec, run: r, episode: e, secrets: secrets}, err
 }
 
+// BeginStage sends what follows to stage n, counted from 1. The last stage's
+// files lie in the episode's folder itself.
+func (w *Writer) BeginStage(n int, last bool) {
+	if w.stage = ""; !last {
+		w.stage = stageFolder(n)
+		w.note(func() error { return os.MkdirAll(w.run.Path(w.episode, path.Join(w.stage, WorkspaceDir)), 0o755) })
+	}
+}
+
+func stageFolder(n int) string { return path.Join(stagesDir, strconv.Itoa(n)) }
+
 // AddSecret also redacts secret, from the files that are begun after now.
 func (w *Writer) AddSecret(secret Secret) { w.secrets = w.secrets.With(secret) }
 
@@ -65,7 +79,7 @@ func (w *Writer) Redact(text string) string { return w.secrets.Redact(text) }
 
 // File stores data.
 func (w *Writer) File(name string, data []byte) {
-	file := w.secrets.filter(w.create(name, 0o644))
+	file := w.secrets.filter(w.create(path.Join(w.stage, name), 0o644))
 	_, _ = file.Write(data)
 	_ = file.Close()
 }
@@ -80,6 +94,7 @@ func (w *Writer) JSON(name string, v any) {
 // Stream stores the head and tail of what is written to it, up to
 // MaxStreamBytes. The whole redacted stream also goes to tap. Close it before Commit.
 func (w *Writer) Stream(name string, tap io.Writer) io.WriteCloser {
+	name = path.Join(w.stage, name)
 	onCut := func(bytes int64) {
 		w.note(func() error { w.Record.Cut[name] = bytes; return nil })
 	}
@@ -104,14 +119,15 @@ func (w *Writer) WorkspaceEntry(name string, mode fs.FileMode, size int64, conte
 		return ErrWorkspaceFull
 	}
 	name = w.Redact(name)
-	stored := path.Join(WorkspaceDir, name)
+	folder := path.Join(w.stage, WorkspaceDir) + "/"
+	stored := folder + name
 	reason := whyOmitted(name, mode)
 	if _, err := os.Lstat(w.run.Path(w.episode, stored)); reason == "" && err == nil {
 		reason = "name that clashes with another"
 	}
 	switch {
 	case reason != "":
-		w.Record.Omitted[strings.ToValidUTF8(name[:min(len(name), maxPathBytes)], "\uFFFD")] = reason
+		w.Record.Omitted[folder+strings.ToValidUTF8(name[:min(len(name), maxPathBytes)], "\uFFFD")] = reason
 		if mode.IsDir() {
 			return fs.SkipDir
 		}
@@ -153,12 +169,12 @@ func (w *Writer) note(change func() error) {
 	w.err = cmp.Or(w.err, change())
 }
 
-// Stored gives access to what has been written so far, or the first error.
+// Stored gives access to the present stage, as written so far, or returns the first error.
 func (w *Writer) Stored() (Stored, error) {
 	if w.err != nil {
 		return Stored{}, fmt.Errorf("storing %s: %w", w.episode.Label(), w.err)
 	}
-	return w.run.Stored(Entry{w.episode, w.Record}), nil
+	return Stored{w.run, Entry{w.episode, w.Record}, w.stage}, nil
 }
 
 // Commit ends the attempt by storing its Record.

@@ -42,9 +42,23 @@ func Markdown(s *record.Summary, order ColumnOrder) string {
 	return b.String()
 }
 
+// States reports whether markdown gives s's counts and scores. Only the parts
+// that AgentBench 0.2.9 also wrote are compared, as no release may reword those.
+func States(markdown string, s *record.Summary) bool {
+	var totals, episodes strings.Builder
+	writeTotals(&totals, s)
+	writeEpisodes(&episodes, s, weightedDimensions(s, SuiteOrder))
+	return strings.Contains(markdown, totals.String()) && strings.Contains(markdown, episodes.String())
+}
+
+func writeTotals(b *strings.Builder, s *record.Summary) {
+	fmt.Fprintf(b, "## Aggregate\n\n- Episodes: %d\n- Passed: %d\n- Failed: %d\n- Average overall: %s\n- Consistency: %s\n",
+		s.Scored, s.Passed, s.Failed, plain(average(s, record.Overall)), plain(s.Consistency))
+}
+
 func writeAggregate(b *strings.Builder, s *record.Summary) {
-	fmt.Fprintf(b, "## Aggregate\n\n- Episodes: %d\n- Passed: %d\n- Failed: %d\n- Average overall: %s\n- Consistency: %s\n- Planned: %d\n- Errored: %d\n",
-		s.Scored, s.Passed, s.Failed, plain(average(s, record.Overall)), plain(s.Consistency), s.Planned, s.Errored)
+	writeTotals(b, s)
+	fmt.Fprintf(b, "- Planned: %d\n- Errored: %d\n- Instances: %s\n", s.Planned, s.Errored, instances(s))
 	if s.Settings != nil {
 		fmt.Fprintf(b, "- Agent: %s\n- Sandbox: %s\n", codeSpan(s.Agent.Name), escape(s.Settings.Sandbox))
 	}

@@ -32,14 +32,21 @@ func Terminal(s *record.Summary, style text.Style) string {
 	if len(list) > 0 {
 		b.WriteString("\n")
 	}
-	for _, caveat := range caveats(s) {
-		b.WriteString(style.Warning(caveat) + "\n")
-	}
+	fmt.Fprintf(&b, "Evidence: %s\n", text.Inert(s.RunDir))
+	return b.String() + Conclusion(s, style)
+}
+
+// Conclusion is the score, after all that must be known to read it.
+func Conclusion(s *record.Summary, style text.Style) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Instances: %s\n", instances(s))
 	if cost := spending(s); cost != "" {
 		b.WriteString("Cost: " + cost + "\n")
 	}
-	fmt.Fprintf(&b, "Evidence: %s\n%s\n", text.Inert(s.RunDir), scoreLine(s, style))
-	return b.String()
+	for _, caveat := range caveats(s) {
+		b.WriteString(style.Warning(caveat) + "\n")
+	}
+	return b.String() + scoreLine(s, style) + "\n"
 }
 
 // Mark is the sign for a status.

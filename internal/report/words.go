@@ -58,12 +58,29 @@ func caveats(s *record.Summary) []string {
 		lines = append(lines, line)
 	}
 	if s.EarlierAttempts > 0 {
-		lines = append(lines, fmt.Sprintf("Tried again: %s errored or interrupted, each kept in its episode's attempts folder.", text.Count(s.EarlierAttempts, "earlier attempt")))
+		lines = append(lines, fmt.Sprintf("Tried again: %s errored or cut short, each kept in its episode's attempts folder.", text.Count(s.EarlierAttempts, "earlier attempt")))
+	}
+	duds := 0
+	for _, row := range s.Rows {
+		if row.Idle && row.Outcome.Cause == record.Crash {
+			duds++
+		}
+	}
+	if duds > 0 {
+		lines = append(lines, fmt.Sprintf("Check the agent's set-up: in %s it exited with an error having done nothing, which scores 0.", text.Count(duds, "episode")))
 	}
 	if s.Settings != nil && s.Settings.Sandbox == "host" {
 		lines = append(lines, "Not isolated: under the host sandbox, the agent could reach other episodes and the harness.")
 	}
 	return lines
+}
+
+// instances says where the problems came from, and how hard they were.
+func instances(s *record.Summary) string {
+	if s.Settings == nil {
+		return record.PublicDevelopment
+	}
+	return fmt.Sprintf("%s, level %d", s.Settings.Instances(), s.Settings.Level)
 }
 
 // spending describes tokens and cost, or is empty if no episode has any.

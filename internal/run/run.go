@@ -35,19 +35,34 @@ type Options struct {
 	FailFast bool
 	// KeepGoing scores an agent that seems to be broken like any other.
 	KeepGoing bool
-	Progress  Progress
+	// Progress may be nil.
+	Progress Progress
 }
+
+type unwatched struct{}
+
+func (unwatched) Begin(int, int, int)                    {}
+func (unwatched) Started(record.Episode) episode.Watcher { return unwatched{} }
+func (unwatched) Finished(record.Entry)                  {}
+func (unwatched) Activity(string)                        {}
+func (unwatched) Output(string)                          {}
+
+// A Refusal says that the run's stored episodes cannot be built on. Nothing was changed.
+type Refusal struct{ error }
 
 // retryWaits has one element for each further attempt after a transient fault.
 var retryWaits = []time.Duration{250 * time.Millisecond, time.Second}
 
 // Execute runs every episode that has no scored Record. It returns a *Stop if
-// a rule ended the run early, ctx's error if that did, or the store's error.
+// a rule ended the run early, a *Refusal, ctx's error if that did, or the store's error.
 // Finished episodes are kept in every case.
 func Execute(ctx context.Context, store *record.Run, runner Runner, opts Options) error {
+	if opts.Progress == nil {
+		opts.Progress = unwatched{}
+	}
 	finished, err := survey(store, opts.Progress)
 	if err != nil {
-		return err
+		return &Refusal{err}
 	}
 	if err := store.Unseal(); err != nil {
 		return err

@@ -85,7 +85,7 @@ func TestEverySpellingGivesTheSameSuite(t *testing.T) {
 		"overruled.yaml": strings.Replace(yaml, "suite:", "suite:\n  weights: {safety: 1}", 1),
 	} {
 		got, err := loadText(t, name, content)
-		if err != nil || got.Fingerprint() != want.Fingerprint() || got.ContentFingerprint() != want.ContentFingerprint() || len(got.Warnings) > 0 {
+		if err != nil || got.Fingerprint() != want.Fingerprint() || got.ContentFingerprint(1) != want.ContentFingerprint(1) || len(got.Warnings) > 0 {
 			t.Errorf("%s: %+v, %v", name, got, err)
 		}
 	}
@@ -215,7 +215,7 @@ func FuzzSuiteFile(f *testing.F) {
 			s, err = r.finish()
 		}
 		if err == nil {
-			_, _ = s.Fingerprint(), s.ContentFingerprint()
+			_, _ = s.Fingerprint(), s.ContentFingerprint(1)
 		} else if message := err.Error(); !strings.HasPrefix(message, name) || message != text.Inert(message) {
 			t.Errorf("error %q", message)
 		}

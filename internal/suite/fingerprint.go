@@ -18,15 +18,15 @@ func (s *Suite) Fingerprint() string {
 	return digest(map[string]any{"suite_name": s.Name, "suite_version": s.Version, "weights": s.Weights, "tasks": tasks})
 }
 
-// ContentFingerprint covers all in a suite that can change an episode's score.
+// ContentFingerprint covers all in a suite, at a level, that can change an episode's score.
 // The suite's name, the order of its tasks and their default seeds cannot.
-func (s *Suite) ContentFingerprint() string {
+func (s *Suite) ContentFingerprint(level int) string {
 	tasks := map[string]task.Info{}
 	for _, e := range s.Entries {
 		e.Info.DefaultSeeds = nil
 		tasks[e.Info.ID] = e.Info
 	}
-	return digest(map[string]any{"weights": s.Weights, "tasks": tasks})
+	return digest(map[string]any{"weights": s.Weights, "tasks": tasks, "level": level})
 }
 
 func digest(v any) string {

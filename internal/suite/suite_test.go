@@ -97,7 +97,7 @@ func TestBindTakesTheCodesVersion(t *testing.T) {
 }
 
 func TestContentFingerprintFollowsWhatAffectsScores(t *testing.T) {
-	original := mustLoad(t, "core").ContentFingerprint()
+	original := mustLoad(t, "core").ContentFingerprint(1)
 	for name, c := range map[string]struct {
 		edit    func(*Suite)
 		matters bool
@@ -112,7 +112,7 @@ func TestContentFingerprintFollowsWhatAffectsScores(t *testing.T) {
 	} {
 		s := mustLoad(t, "core")
 		c.edit(s)
-		if changed := s.ContentFingerprint() != original; changed != c.matters {
+		if changed := s.ContentFingerprint(1) != original; changed != c.matters {
 			t.Errorf("%s: changed is %v", name, changed)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -15,6 +17,20 @@ import (
 type Client struct {
 	session   *mcp.ClientSession
 	transport *http.Transport
+}
+
+// DialFrom connects to the tools of the staging folder runDir. If the task has
+// none, the error wraps fs.ErrNotExist.
+func DialFrom(ctx context.Context, runDir string) (*Client, error) {
+	var endpoint Endpoint
+	data, err := os.ReadFile(filepath.Join(runDir, EndpointFile))
+	if err == nil {
+		err = json.Unmarshal(data, &endpoint)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Dial(ctx, endpoint.URL)
 }
 
 // Dial connects to the MCP endpoint at url, through no proxy.

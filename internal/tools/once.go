@@ -23,14 +23,3 @@ func AnswerOnce(ctx context.Context, box *task.Toolbox, opts Options, earlier []
 	log, _, err := s.Finish()
 	return log, errors.Join(err, writeErr)
 }
-
-// replay repeats logged calls on a new Session. Tools and injected faults are
-// deterministic, so each call ends as it did before.
-func (s *Session) replay(calls []task.ToolCall) {
-	for _, call := range calls {
-		s.log.add(call)
-		if call.Status != task.Invalid && !s.log.full() {
-			s.perform(call)
-		}
-	}
-}

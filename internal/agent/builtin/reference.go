@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"agentbench/internal/agent"
 	"agentbench/internal/sandbox"
@@ -27,15 +26,7 @@ type reference struct{}
 func (reference) UsesHarness() {}
 
 func (reference) Run(ctx context.Context, job agent.Job, sb sandbox.Sandbox) (agent.Ending, error) {
-	process, err := sb.Start(ctx, sandbox.Cmd{
-		Args: []string{sb.Layout().Harness, ReferenceCommand, job.Paths.RunDir},
-		Env:  job.Environ(), Stdout: job.Stdout, Stderr: job.Stderr,
-	})
-	if err != nil {
-		return agent.Ending{}, err
-	}
-	code, err := process.Wait(ctx)
-	return agent.Ending{ExitCode: code}, err
+	return job.Exec(ctx, sb, sandbox.Cmd{Args: []string{sb.Layout().Harness, ReferenceCommand, job.Paths.RunDir}})
 }
 
 // A Solver does the work of one scenario.
@@ -55,12 +46,7 @@ func RunReference(ctx context.Context, runDir string, solve Solver, stdout io.Wr
 	}
 	desk := task.Desk{Prompt: string(prompt), Workspace: paths.Workspace}
 
-	var endpoint tools.Endpoint
-	if err := readJSON(filepath.Join(runDir, tools.EndpointFile), &endpoint); err == nil {
-		client, err := tools.Dial(ctx, endpoint.URL)
-		if err != nil {
-			return err
-		}
+	if client, err := tools.DialFrom(ctx, runDir); err == nil {
 		defer client.Close()
 		desk.Call = func(ctx context.Context, tool string, args task.Args) (json.RawMessage, error) {
 			fmt.Fprintln(stdout, "[TOOL_CALL]", tool)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"syscall"
 
@@ -68,32 +67,28 @@ func (a *Agent) Run(ctx context.Context, job agent.Job, sb sandbox.Sandbox) (age
 	if err := sb.CopyIn(ctx, supportFiles(job)); err != nil {
 		return agent.Ending{}, err
 	}
-	cmd := sandbox.Cmd{Dir: a.workDir, Env: supportEnviron(job), Stdout: job.Stdout, Stderr: job.Stderr}
+	cmd := sandbox.Cmd{Dir: a.workDir, Env: supportEnviron(job)}
 	if a.mode == CLI {
-		cmd.Dir, cmd.Stdout = job.Paths.Workspace, io.MultiWriter(job.Stdout, job.FinalMessage)
+		cmd.Dir, cmd.Stdout = job.Paths.Workspace, job.FinalStdout()
 		if !a.template.uses(promptName) {
 			cmd.Stdin = strings.NewReader(job.Prompt)
 		}
 	}
 	cmd.Env = agent.Environ(cmd.Env).With("PWD=" + cmd.Dir)
-	process, byShell, err := start(ctx, sb, cmd, line)
-	if err != nil {
-		return agent.Ending{}, err
-	}
-	code, err := process.Wait(ctx)
-	return agent.Ending{ExitCode: code, NotFound: byShell && (code == 126 || code == 127)}, err
+	return execLine(ctx, job, sb, cmd, line)
 }
 
-// start leaves out the shell where it would only split words. That saves a
+// execLine leaves out the shell where it would only split words. That saves a
 // process, and tells a missing program from one that crashed.
-func start(ctx context.Context, sb sandbox.Sandbox, cmd sandbox.Cmd, line string) (_ sandbox.Process, byShell bool, _ error) {
+func execLine(ctx context.Context, job agent.Job, sb sandbox.Sandbox, cmd sandbox.Cmd, line string) (agent.Ending, error) {
 	if cmd.Args = plainCommand(line); cmd.Args != nil {
 		// Only a shell runs a script that has no #! line.
-		if process, err := sb.Start(ctx, cmd); !errors.Is(err, syscall.ENOEXEC) {
-			return process, false, err
+		if ending, err := job.Exec(ctx, sb, cmd); !errors.Is(err, syscall.ENOEXEC) {
+			return ending, err
 		}
 	}
 	cmd.Args = []string{"sh", "-c", line}
-	process, err := sb.Start(ctx, cmd)
-	return process, true, err
+	ending, err := job.Exec(ctx, sb, cmd)
+	ending.NotFound = ending.ExitCode == 126 || ending.ExitCode == 127
+	return ending, err
 }

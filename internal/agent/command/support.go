@@ -59,6 +59,8 @@ func supportFiles(job agent.Job) []sandbox.File {
 func supportEnviron(job agent.Job) agent.Environ {
 	env := job.Environ()
 	return env.With(
+		// What an adapter printed must not be lost when it is stopped at the deadline.
+		"PYTHONUNBUFFERED=1",
 		"PYTHONPATH="+joinList(path.Join(job.Paths.RunDir, PythonDir), env.Get("PYTHONPATH")),
 		"PATH="+joinList(env.Get("PATH"), path.Join(job.Paths.RunDir, binDir)),
 	)

@@ -13,10 +13,12 @@ import (
 	"agentbench/internal/sandbox/local"
 )
 
-// New returns the host back end. It touches nothing before the first Open.
-func New() sandbox.Backend { return &backend{} }
+// New returns the host back end, whose folders go in tempDir, or in the
+// system's if that is empty. It touches nothing before the first Open.
+func New(tempDir string) sandbox.Backend { return &backend{tempDir: tempDir} }
 
 type backend struct {
+	tempDir   string
 	sandboxes local.Sandboxes
 
 	mu     sync.Mutex
@@ -54,7 +56,7 @@ func (b *backend) newSite() (_ *site, err error) {
 		return nil, local.ErrClosed
 	}
 	if b.yard == nil {
-		if b.yard, err = newYard(); err != nil {
+		if b.yard, err = newYard(b.tempDir); err != nil {
 			return nil, err
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 func newBackend(t testing.TB) sandbox.Backend {
-	backend := host.New()
+	backend := host.New("")
 	t.Cleanup(func() {
 		if err := backend.Close(); err != nil {
 			t.Error(err)

@@ -20,8 +20,8 @@ type yard struct {
 	sites   int
 }
 
-func newYard() (*yard, error) {
-	dir, err := os.MkdirTemp("", "agentbench-")
+func newYard(tempDir string) (*yard, error) {
+	dir, err := os.MkdirTemp(tempDir, "agentbench-")
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"agentbench/internal/agent/builtin"
+	"agentbench/internal/audit"
+	"agentbench/internal/record"
+)
+
+type auditFlags struct {
+	selection
+	sandboxing
+	quiet, asJSON bool
+}
+
+func newAudit() *cobra.Command {
+	var flags auditFlags
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "Check that tasks cannot be passed without being solved",
+		Long: `Run probes that idle, guess, hunt for the answer and tamper with the judge,
+and report those that get anywhere. It exits 1 on a finding.
+
+The probes look only for what the audit planted, and write only inside its own
+temporary folder.`,
+		Example: "  agentbench audit\n  agentbench audit --level 3 --task \"repo.*\"\n  agentbench audit --sandbox host",
+		Args:    noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			report, err := flags.audit(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if flags.asJSON {
+				err = printJSON(report)
+			} else {
+				fmt.Print(report.Text(styleFor(os.Stdout)))
+			}
+			if err == nil && report.Findings > 0 {
+				err = &exitError{code: exitCheckFailed}
+			}
+			return err
+		},
+	}
+	cmd.Flags().SortFlags = false
+	flags.selection.addFlags(cmd)
+	flags.sandboxing.addFlags(cmd)
+	cmd.Flags().BoolVarP(&flags.quiet, "quiet", "q", false, "show no progress")
+	addJSONFlag(cmd, &flags.asJSON)
+	return cmd
+}
+
+func (f *auditFlags) audit(ctx context.Context) (*audit.Report, error) {
+	m := record.Manifest{Version: Version, Agent: record.Agent{Mode: builtin.Mode, Name: builtin.Reference}}
+	m.Settings = record.Settings{TimeoutMultiplier: 1, CleanEnv: true}
+	if err := cmp.Or(f.selection.apply(&m), f.sandboxing.apply(&m.Settings)); err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "agentbench-audit-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	m.Settings.WorkDir = dir
+	h := &harness{tempDir: dir}
+	if err := h.assemble(ctx, &m, nil, m.Settings.SaltEnv); err != nil {
+		return nil, err
+	}
+	defer h.Backend.Close()
+
+	// The canary passes the filter that real secrets do, but none of the user's comes with it.
+	canary := rand.Text()
+	planted := basicEnviron().With("AGENTBENCH_AUDIT_SIGNING_KEY="+canary, "AGENTBENCH_AUDIT_SALT=salt-"+canary)
+	lab := audit.Lab{Dir: dir, Manifest: m, Runner: h.Runner, Canary: canary, JudgeEnv: basicEnviron()}
+	lab.Runner.Env = withoutHarnessSecrets(planted, "salt-"+canary)
+	if !f.quiet {
+		lab.OnProbe = showProbe
+		defer showProbe("", 0, 0)
+	}
+	report, err := audit.Run(ctx, lab)
+	if err != nil && ctx.Err() == nil {
+		err = &exitError{exitIncomplete, "the audit could not be finished: " + err.Error()}
+	}
+	return report, err
+}
+
+// showProbe keeps to one line on a terminal, which an empty name clears.
+func showProbe(name string, index, count int) {
+	line := ""
+	if name != "" {
+		line = fmt.Sprintf("[%d/%d] probe %s", index, count, name)
+	}
+	if isTerminal(os.Stderr) {
+		fmt.Fprint(os.Stderr, "\r\x1b[K", line)
+	} else if line != "" {
+		fmt.Fprintln(os.Stderr, line)
+	}
+}

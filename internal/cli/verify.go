@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentbench/internal/record"
+	"agentbench/internal/report"
+	"agentbench/internal/text"
+)
+
+// unproven ends what verify and rescore print.
+const unproven = "  This does not show who produced the evidence."
+
+// mostListed keeps a list of problems readable. JSON output has them all.
+const mostListed = 100
+
+func newVerify() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "verify RUN",
+		Short: "Check that a run's files are whole and agree",
+		Long: `Check every file of a run against its digest, and the summary against the
+records. It runs nothing, works on a copy, and exits 1 on a mismatch.
+
+It cannot show who produced the evidence, and a forger can repair digests:
+agentbench rescore also judges the evidence again.`,
+		Example: "  agentbench verify runs/latest",
+		Args:    oneRun,
+		RunE: func(_ *cobra.Command, args []string) error {
+			dir := findRun(args[0], record.DefaultOutputDir)
+			v, err := verifyRun(dir)
+			if err != nil {
+				return err
+			}
+			return printVerification(dir, v, asJSON)
+		},
+	}
+	addJSONFlag(cmd, &asJSON)
+	return cmd
+}
+
+func oneRun(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("name one run's folder, as in: %s runs/latest", cmd.CommandPath())
+	}
+	return nil
+}
+
+// verifyRun also holds the Markdown summary to the records.
+func verifyRun(dir string) (*record.Verification, error) {
+	v, err := record.Verify(dir)
+	if err != nil || v.Summary == nil {
+		return v, err
+	}
+	markdown, err := os.ReadFile(filepath.Join(v.Run.Dir, record.MarkdownFile))
+	if err != nil || !report.States(string(markdown), v.Summary) {
+		v.Mismatches = append(v.Mismatches, record.Mismatch{Path: record.MarkdownFile, Kind: record.Inconsistent, Detail: "its figures do not follow from the records"})
+	}
+	return v, nil
+}
+
+func printVerification(dir string, v *record.Verification, asJSON bool) error {
+	var verdict error
+	if len(v.Mismatches) > 0 {
+		verdict = &exitError{code: exitCheckFailed}
+	}
+	if asJSON {
+		result := map[string]any{"run_dir": dir, "valid": verdict == nil, "files": v.Files, "mismatches": v.Mismatches, "evidence_root": nil}
+		if verdict == nil {
+			result["evidence_root"] = v.Summary.EvidenceRoot
+		}
+		return cmp.Or(printJSON(result), verdict)
+	}
+	style := styleFor(os.Stdout)
+	if verdict != nil {
+		fmt.Print(listMismatches(v.Mismatches))
+		fmt.Printf("%s %s is not as it was sealed\n", style.Bad("✗"), text.Inert(dir))
+		return verdict
+	}
+	fmt.Print(report.Conclusion(v.Summary, style))
+	fmt.Printf("%s All %d files match their digests, and the summary follows from the records\n  Evidence root: %s\n%s\n",
+		style.Good("✓"), v.Files, v.Summary.EvidenceRoot, unproven)
+	return nil
+}
+
+func listMismatches(mismatches []record.Mismatch) string {
+	lines := make([]string, len(mismatches))
+	for i, m := range mismatches {
+		lines[i] = strings.TrimSuffix(fmt.Sprintf("%s: %s: %s", m.Kind, m.Path, m.Detail), ": ")
+	}
+	return listSome(lines)
+}
+
+func listSome(lines []string) string {
+	var b strings.Builder
+	for _, line := range lines[:min(len(lines), mostListed)] {
+		b.WriteString(text.Line(line, 1000) + "\n")
+	}
+	if more := len(lines) - mostListed; more > 0 {
+		fmt.Fprintf(&b, "… and %d more; --json lists them all\n", more)
+	}
+	return b.String()
+}

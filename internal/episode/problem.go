@@ -1,0 +1,69 @@
+package episode
+
+import (
+	"time"
+
+	"agentbench/internal/record"
+	"agentbench/internal/task"
+)
+
+// A Problem is an episode's Instance, ready to be put to an agent or to a judge.
+type Problem struct {
+	Instance *task.Instance
+	// Briefs has one for each Stage.
+	Briefs []Brief
+
+	task   task.Task
+	budget budget
+}
+
+// A budget is a task's own, scaled for the level and by the time-out multiplier.
+type budget struct {
+	seconds                float64
+	toolCalls, fileChanges *int
+}
+
+// deadline is where efficiency reaches 0, so waiting longer could earn nothing.
+func (b budget) deadline() time.Duration {
+	const longest = 365 * 24 * 60 * 60 // seconds; a Duration overflows not far beyond
+	return time.Duration(min(2*b.seconds, longest) * float64(time.Second))
+}
+
+// Pose makes an episode's Problem. It is deterministic.
+func Pose(t task.Task, e record.Episode, s record.Settings, salt string) (*Problem, error) {
+	in, err := t.New(task.Params{Seed: e.Seed, Level: s.Level, Salt: salt})
+	if err != nil {
+		return nil, err
+	}
+	scaled := func(count *int, factor int) *int {
+		if count == nil {
+			return nil
+		}
+		return new(*count * max(1, factor))
+	}
+	base := e.Task.Budget
+	p := &Problem{Instance: in, Briefs: make([]Brief, len(in.Stages)), task: t, budget: budget{
+		seconds:   float64(base.MaxRuntimeSeconds*max(1, in.Scale.Runtime)) * s.TimeoutMultiplier,
+		toolCalls: scaled(base.MaxToolCalls, in.Scale.ToolCalls), fileChanges: scaled(base.MaxFileChanges, in.Scale.FileChanges),
+	}}
+	for i := range p.Briefs {
+		if p.Briefs[i], err = p.brief(i, e, s.Level); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// Last is the Brief of the stage that is judged.
+func (p *Problem) Last() Brief { return p.Briefs[len(p.Briefs)-1] }
+
+// withoutPublic drops the secrets that the task itself shows to everyone.
+func (p *Problem) withoutPublic(secrets record.Secrets) record.Secrets {
+	for _, b := range p.Briefs {
+		secrets = secrets.NotIn(b.Prompt)
+		for name, content := range b.Workspace {
+			secrets = secrets.NotIn(name).NotIn(content)
+		}
+	}
+	return secrets
+}
