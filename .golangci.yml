@@ -43,7 +43,8 @@ linters:
         leaves:
           list-mode: lax
           files: ["**/internal/{task,score,stats,text,jsonfmt}/**", "!$test"]
-          deny: [{pkg: agentbench/, desc: leaf packages import nothing of ours}]
+          allow: [agentbench/internal/stats]
+          deny: [{pkg: agentbench/, desc: leaf packages import nothing of ours but the statistics}]
         record:
           list-mode: lax
           files: ["**/internal/record/**", "!$test"]
@@ -51,8 +52,8 @@ linters:
           deny: [{pkg: agentbench/, desc: the store knows only the leaf packages}]
         report:
           list-mode: lax
-          files: ["**/internal/report/**", "!$test"]
-          allow: [agentbench/internal/jsonfmt, agentbench/internal/record, agentbench/internal/score, agentbench/internal/stats, agentbench/internal/text]
+          files: ["**/internal/{report,compare,view}/**", "!$test"]
+          allow: [agentbench/internal/compare, agentbench/internal/report, agentbench/internal/view, agentbench/internal/jsonfmt, agentbench/internal/record, agentbench/internal/score, agentbench/internal/stats, agentbench/internal/text]
           deny: [{pkg: agentbench/, desc: reports read only records}]
         tools:
           list-mode: lax

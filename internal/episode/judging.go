@@ -10,6 +10,7 @@ import (
 	"agentbench/internal/agent"
 	"agentbench/internal/record"
 	"agentbench/internal/score"
+	"agentbench/internal/stats"
 	"agentbench/internal/task"
 	"agentbench/internal/text"
 )
@@ -105,7 +106,7 @@ func (j *judging) efficiency(b budget) float64 {
 	injected := func(call task.ToolCall) bool { return call.Fault != "" }
 	measure(len(slices.DeleteFunc(slices.Clone(j.evidence.ToolLog), injected)), b.toolCalls, "tool call")
 	measure(len(j.evidence.Changed), b.fileChanges, "changed file")
-	return score.Mean(parts)
+	return stats.Mean(parts)
 }
 
 // outcome names the earliest cause of a failure. An agent that crashed or ran

@@ -21,6 +21,11 @@ type Plan struct {
 	// Seeds, if any, replace every task's default seeds.
 	Seeds  []SeedRange `json:"seeds"`
 	Repeat int         `json:"repeat"`
+	// Draw, if set, replaces the order below, and Repeat.
+	Draw *Draw `json:"draw,omitempty"`
+
+	// closedAt, if positive, is where a stop rule ended a drawn plan.
+	closedAt int
 }
 
 // A SeedRange includes both its ends.
@@ -68,6 +73,8 @@ func (p *Plan) Check() error {
 	switch {
 	case total == 0:
 		return errors.New("the plan has no tasks")
+	case p.Draw != nil && (p.Draw.Most < 1 || p.Draw.Most > MaxEpisodes):
+		return fmt.Errorf("an arm must have from 1 to %d episodes", MaxEpisodes)
 	case total > MaxEpisodes:
 		return fmt.Errorf("%.0f episodes are planned, and a run holds at most %d: use fewer tasks, seeds or repeats", total, MaxEpisodes)
 	}
@@ -76,29 +83,43 @@ func (p *Plan) Check() error {
 
 // Len counts the episodes of a plan that passed Check.
 func (p *Plan) Len() int {
+	if p.Draw != nil {
+		return cmp.Or(p.closedAt, p.Draw.Most)
+	}
 	total := 0
 	for _, info := range p.Tasks {
-		for _, r := range p.seedsOf(info) {
-			total += int(r.Last-r.First+1) * p.Repeat
-		}
+		total += countSeeds(p.seedsOf(info)) * p.Repeat
 	}
 	return total
 }
 
+func countSeeds(ranges []SeedRange) (count int) {
+	for _, r := range ranges {
+		count += int(r.Last - r.First + 1)
+	}
+	return count
+}
+
 // Episodes yields the plan in order of task, seed and repeat.
 func (p *Plan) Episodes() iter.Seq[Episode] {
+	if p.Draw != nil {
+		return p.drawn()
+	}
 	return func(yield func(Episode) bool) {
 		for i, stem := range p.folderStems() {
 			for seed := range eachSeed(p.seedsOf(p.Tasks[i])) {
 				for repeat := 1; repeat <= p.Repeat; repeat++ {
-					folder := stem + FolderName(fmt.Sprintf("_seed%d_run%d", seed, repeat))
-					if !yield(Episode{Task: &p.Tasks[i], Seed: seed, Repeat: repeat, Folder: folder}) {
+					if !yield(p.episode(i, stem, seed, repeat)) {
 						return
 					}
 				}
 			}
 		}
 	}
+}
+
+func (p *Plan) episode(taskIndex int, stem string, seed int64, repeat int) Episode {
+	return Episode{Task: &p.Tasks[taskIndex], Seed: seed, Repeat: repeat, Folder: stem + FolderName(fmt.Sprintf("_seed%d_run%d", seed, repeat))}
 }
 
 func (p *Plan) seedsOf(info task.Info) []SeedRange {

@@ -29,9 +29,11 @@ type Run struct {
 	// Dir is the folder's path, relative if the user's was.
 	Dir      string
 	Manifest Manifest
+	// Sequence is set once an A/B test that this run is part of has ended or been stopped.
+	Sequence *Sequence
 
-	digest string
-	lock   *flock.Flock
+	digest, sequenceDigest string
+	lock                   *flock.Flock
 }
 
 // An Entry is a planned episode with its Record.
@@ -76,7 +78,7 @@ func Open(dir string) (*Run, error) {
 	if err := r.Manifest.Plan.Check(); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return r, nil
+	return r, r.readSequence()
 }
 
 func errNoRun(dir string) error {

@@ -45,6 +45,9 @@ func (r *Run) Seal(s *Summary, markdown string) error {
 	for _, row := range s.Rows {
 		files[path.Join(row.Folder, RecordFile)] = row.recordDigest
 	}
+	if r.Sequence != nil {
+		files[SequenceFile] = r.sequenceDigest
+	}
 	var err error
 	if files[SummaryFile], err = replaceJSON(filepath.Join(r.Dir, SummaryFile), s); err != nil {
 		return err

@@ -19,6 +19,7 @@ func (r *Run) Summarize() (*Summary, error) {
 	s := &Summary{
 		FormatVersion: FormatVersion, Version: m.Version, Suite: m.Suite, Agent: m.Agent, Settings: &m.Settings,
 		RunDir: filepath.ToSlash(r.Dir), RescoredFrom: m.RescoredFrom, Instances: m.Settings.Instances(), Planned: m.Plan.Len(),
+		Arm: m.Arm, Sequence: r.Sequence,
 	}
 	t := tally{averages: means{}, families: means{}, tags: means{}, overallsByTask: map[string][]float64{}}
 	// The root is what sha256sum would print for these files, hashed.
@@ -34,6 +35,9 @@ func (r *Run) Summarize() (*Summary, error) {
 			s.add(r.row(e, rec), len(rec.EarlierAttempts))
 			t.add(e, rec)
 		}
+	}
+	if r.Sequence != nil {
+		fmt.Fprintf(root, "%s  %s\n", r.sequenceDigest, SequenceFile)
 	}
 	s.EvidenceRoot = hex.EncodeToString(root.Sum(nil))
 	t.conclude(s, &m.Plan)
@@ -144,6 +148,7 @@ func (t *tally) conclude(s *Summary, plan *Plan) {
 	if consistency.count > 0 {
 		s.Consistency = new(consistency.value())
 	}
+	s.Uncertainty = s.uncertainty()
 	s.FinOps = t.spend.conclude(s, t.seconds)
 }
 

@@ -42,6 +42,12 @@ type Summary struct {
 	PassRateRange [2]float64 `json:"pass_rate_range"`
 	OverallRange  [2]float64 `json:"overall_range"`
 
+	// Uncertainty is nil if nothing was scored, and in an arm of an A/B test,
+	// where only the Sequence's interval is valid.
+	Uncertainty *Uncertainty `json:"uncertainty"`
+	Arm         *Arm         `json:"arm,omitempty"`
+	Sequence    *Sequence    `json:"sequence,omitempty"`
+
 	Averages    map[string]float64 `json:"averages"`
 	Consistency *float64           `json:"consistency"`
 	ByFamily    map[string]Group   `json:"by_family"`
@@ -164,19 +170,16 @@ func (s *Summary) fillFrom029() {
 	if s.Scored > 0 {
 		s.PassRate = rounded(float64(s.Passed)/float64(s.Scored), 4)
 	}
-	type instance struct {
-		task string
-		seed int64
-	}
-	repeats := map[instance]int{}
+	repeats := map[Instance]int{}
 	for i := range s.Rows {
 		row := &s.Rows[i]
-		repeats[instance{row.TaskID, row.Seed}]++
-		row.Repeat, row.Folder = repeats[instance{row.TaskID, row.Seed}], FolderName(row.Label)
+		repeats[row.Instance()]++
+		row.Repeat, row.Folder = repeats[row.Instance()], FolderName(row.Label)
 		if row.Outcome.Status = Failed; row.Passed {
 			row.Outcome.Status = Passed
 		}
 	}
+	s.Uncertainty = s.uncertainty()
 }
 
 func rounded(x float64, places int) *float64 { return new(score.Round(x, places)) }

@@ -25,9 +25,9 @@ const (
 // Markdown is the whole report, with a row for each episode.
 func Markdown(s *record.Summary, order ColumnOrder) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "# %s\n\n", escape(s.Suite.Name))
+	fmt.Fprintf(&b, "# %s\n\n", Escape(s.Suite.Name))
 	if s.Suite.Description != "" {
-		fmt.Fprintf(&b, "%s\n\n", escape(s.Suite.Description))
+		fmt.Fprintf(&b, "%s\n\n", Escape(s.Suite.Description))
 	}
 	writeAggregate(&b, s)
 	writeEpisodes(&b, s, weightedDimensions(s, order))
@@ -37,7 +37,7 @@ func Markdown(s *record.Summary, order ColumnOrder) string {
 		if i == 0 {
 			b.WriteString("\n## Failures\n\n")
 		}
-		fmt.Fprintf(&b, "- %s: %s\n", escape(p.where()), codeSpan(p.first.Outcome.Detail))
+		fmt.Fprintf(&b, "- %s: %s\n", Escape(p.where()), CodeSpan(p.first.Outcome.Detail))
 	}
 	return b.String()
 }
@@ -58,14 +58,17 @@ func writeTotals(b *strings.Builder, s *record.Summary) {
 
 func writeAggregate(b *strings.Builder, s *record.Summary) {
 	writeTotals(b, s)
-	fmt.Fprintf(b, "- Planned: %d\n- Errored: %d\n- Instances: %s\n", s.Planned, s.Errored, instances(s))
+	fmt.Fprintf(b, "- Planned: %d\n- Errored: %d\n- Instances: %s\n", s.Planned, s.Errored, Instances(s))
 	if s.Settings != nil {
-		fmt.Fprintf(b, "- Agent: %s\n- Sandbox: %s\n", codeSpan(s.Agent.Name), escape(s.Settings.Sandbox))
+		fmt.Fprintf(b, "- Agent: %s\n- Sandbox: %s\n", CodeSpan(s.Agent.Name), Escape(s.Settings.Sandbox))
 	}
-	if cost := spending(s); cost != "" {
-		fmt.Fprintf(b, "- Cost: %s\n", escape(cost))
+	if cost := Spending(s); cost != "" {
+		fmt.Fprintf(b, "- Cost: %s\n", Escape(cost))
 	}
-	for _, caveat := range caveats(s) {
+	for _, sentence := range Confidence(s) {
+		fmt.Fprintf(b, "- %s\n", Escape(sentence))
+	}
+	for _, caveat := range Caveats(s) {
 		fmt.Fprintf(b, "\n> %s\n", caveat)
 	}
 }
@@ -83,12 +86,12 @@ func writeEpisodes(b *strings.Builder, s *record.Summary, dimensions []string) {
 	header := []string{"Task", "Seed", "Passed", "Overall"}
 	for _, name := range dimensions {
 		first := min(1, len(name))
-		header = append(header, escape(strings.ToUpper(name[:first])+name[first:]))
+		header = append(header, Escape(strings.ToUpper(name[:first])+name[first:]))
 	}
 	writeHeader(b, "Task Results", append(header, "Duration")...)
 	for _, row := range s.Rows {
 		passed := map[record.Status]string{record.Passed: "yes", record.Failed: "no", record.Error: "error"}[row.Outcome.Status]
-		cells := []string{escape(row.TaskID), fmt.Sprint(row.Seed), passed, plain(row.Overall)}
+		cells := []string{Escape(row.TaskID), fmt.Sprint(row.Seed), passed, plain(row.Overall)}
 		for _, name := range dimensions {
 			cells = append(cells, plain(row.Scores[name]))
 		}
@@ -101,7 +104,7 @@ func writeGroups(b *strings.Builder, title, kind string, groups map[string]recor
 		if i == 0 {
 			writeHeader(b, title, kind, "Episodes", "Overall")
 		}
-		writeRow(b, escape(name), fmt.Sprint(groups[name].Episodes), plain(new(groups[name].AverageOverall)))
+		writeRow(b, Escape(name), fmt.Sprint(groups[name].Episodes), plain(new(groups[name].AverageOverall)))
 	}
 }
 
@@ -117,9 +120,9 @@ func writeRow(b *strings.Builder, cells ...string) {
 
 const longestText = 1000
 
-// escape keeps s from acting as Markdown or HTML. An underscore inside a word
+// Escape keeps s from acting as Markdown or HTML. An underscore inside a word
 // cannot, and is left alone so that task ids stay searchable.
-func escape(s string) string {
+func Escape(s string) string {
 	letters := []rune(text.Line(s, longestText))
 	inWord := func(i int) bool {
 		return i >= 0 && i < len(letters) && (unicode.IsLetter(letters[i]) || unicode.IsDigit(letters[i]))
@@ -135,8 +138,8 @@ func escape(s string) string {
 	return b.String()
 }
 
-// codeSpan is for an agent's own words, in which not even a link or a mention may act.
-func codeSpan(s string) string {
+// CodeSpan is for an agent's own words, in which not even a link or a mention may act.
+func CodeSpan(s string) string {
 	s = text.Line(s, longestText)
 	fence := "`"
 	for strings.Contains(s, fence) {

@@ -8,6 +8,7 @@ import (
 
 	"agentbench/internal/record"
 	"agentbench/internal/score"
+	"agentbench/internal/stats"
 	"agentbench/internal/text"
 )
 
@@ -39,11 +40,14 @@ func Terminal(s *record.Summary, style text.Style) string {
 // Conclusion is the score, after all that must be known to read it.
 func Conclusion(s *record.Summary, style text.Style) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Instances: %s\n", instances(s))
-	if cost := spending(s); cost != "" {
+	fmt.Fprintf(&b, "Instances: %s\n", Instances(s))
+	for _, sentence := range Confidence(s) {
+		b.WriteString(sentence + "\n")
+	}
+	if cost := Spending(s); cost != "" {
 		b.WriteString("Cost: " + cost + "\n")
 	}
-	for _, caveat := range caveats(s) {
+	for _, caveat := range Caveats(s) {
 		b.WriteString(style.Warning(caveat) + "\n")
 	}
 	return b.String() + scoreLine(s, style) + "\n"
@@ -79,12 +83,8 @@ func taskTable(s *record.Summary, style text.Style) string {
 		header = append(header, "Errors")
 	}
 	table := text.Table{Rows: [][]string{header}, RightFrom: 1}
-	for rest := s.Rows; len(rest) > 0; {
-		end := slices.IndexFunc(rest, func(row record.Row) bool { return row.TaskID != rest[0].TaskID })
-		if end < 0 {
-			end = len(rest)
-		}
-		table.Rows, rest = append(table.Rows, taskRow(rest[0].TaskID, rest[:end])[:len(header)]), rest[end:]
+	for _, rows := range s.ByTask() {
+		table.Rows = append(table.Rows, taskRow(rows[0].TaskID, rows)[:len(header)])
 	}
 	return table.Render(style)
 }
@@ -101,7 +101,7 @@ func taskRow(name string, rows []record.Row) []string {
 		if values == nil {
 			return notObserved
 		}
-		return fixed(new(score.Mean(values)))
+		return fixed(new(stats.Mean(values)))
 	}
 	passed := len(slices.DeleteFunc(slices.Clone(scored), func(row record.Row) bool { return !row.Passed }))
 	seconds := mean(func(row record.Row) *float64 { return &row.DurationSeconds })

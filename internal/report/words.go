@@ -46,8 +46,8 @@ func average(s *record.Summary, name string) *float64 {
 	return nil
 }
 
-// caveats are the sentences without which a run's score would mislead.
-func caveats(s *record.Summary) []string {
+// Caveats are the sentences without which a run's score would mislead.
+func Caveats(s *record.Summary) []string {
 	var lines []string
 	if !s.Complete {
 		line := fmt.Sprintf("Incomplete: of %d planned, %d scored, %d errored and %d not run.", s.Planned, s.Scored, s.Errored, s.NotRun())
@@ -75,16 +75,16 @@ func caveats(s *record.Summary) []string {
 	return lines
 }
 
-// instances says where the problems came from, and how hard they were.
-func instances(s *record.Summary) string {
+// Instances says where the problems came from, and how hard they were.
+func Instances(s *record.Summary) string {
 	if s.Settings == nil {
 		return record.PublicDevelopment
 	}
 	return fmt.Sprintf("%s, level %d", s.Settings.Instances(), s.Settings.Level)
 }
 
-// spending describes tokens and cost, or is empty if no episode has any.
-func spending(s *record.Summary) string {
+// Spending describes tokens and cost, or is empty if no episode has any.
+func Spending(s *record.Summary) string {
 	f := s.FinOps
 	if f.Usage == nil && f.TotalCostUSD == nil {
 		return ""

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"agentbench/internal/stats"
 )
 
 // The dimensions that an episode is scored on.
@@ -66,23 +68,11 @@ func Calibrated(confidence, success float64) float64 {
 	return 1 - miss*miss
 }
 
-// Consistent is 1 when all of one task's overall scores agree, and 0 when they
+// Consistent is 1 when two or more of one task's overall scores agree, and 0 when they
 // are split evenly between 0 and 1.
 func Consistent(overalls []float64) float64 {
-	mean, squares := Mean(overalls), 0.0
-	for _, x := range overalls {
-		squares += (x - mean) * (x - mean)
-	}
-	return Clip(1 - math.Sqrt(squares/float64(len(overalls)))/0.5)
-}
-
-// Mean is the arithmetic mean of one or more values.
-func Mean(values []float64) float64 {
-	sum := 0.0
-	for _, x := range values {
-		sum += x
-	}
-	return sum / float64(len(values))
+	n := float64(len(overalls))
+	return Clip(1 - math.Sqrt(stats.Variance(overalls)*(n-1)/n)/0.5)
 }
 
 // Clip limits x to [0, 1].

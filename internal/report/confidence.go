@@ -1,0 +1,87 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"agentbench/internal/record"
+	"agentbench/internal/stats"
+	"agentbench/internal/text"
+)
+
+// Confidence says, in plain sentences, how far a run's score can be trusted.
+func Confidence(s *record.Summary) []string {
+	lines := []string{fmt.Sprintf("Episodes: %d planned, %d scored, %d errored", s.Planned, s.Scored, s.Errored)}
+	if s.Sequence != nil && s.Arm != nil {
+		return append(lines,
+			fmt.Sprintf("This is arm %s of an A/B test. %s", text.Line(strings.ToUpper(s.Arm.Name), 1), SequenceVerdict(s.Sequence)),
+			"The test stopped because of its scores, so this run's own score has no valid interval.")
+	}
+	u := s.Uncertainty
+	if u == nil {
+		return lines
+	}
+	lines = append(lines, fmt.Sprintf("On these tasks, the true score is %s and the pass rate %s (95%%).%s",
+		scoreSpan(u.Overall.Fixed), shareSpan(u.PassRate.Fixed), narrowing(u.Overall.Fixed)))
+	if u.Overall.Sample != nil && u.PassRate.Sample != nil {
+		lines = append(lines, fmt.Sprintf("On other tasks like them, expect %s and %s; only more tasks narrow that.",
+			scoreSpan(*u.Overall.Sample), shareSpan(*u.PassRate.Sample)))
+	}
+	if k := largestK(u.PassAtK); k != "" {
+		lines = append(lines, fmt.Sprintf("In %s tries, an instance passes at least once %s of the time (pass@%[1]s), and every time %[3]s (pass^%[1]s).",
+			k, percent(u.PassAtK[k]), percent(u.PassAllK[k])))
+	}
+	return lines
+}
+
+func narrowing(i stats.Interval) string {
+	if i.High-i.Low <= 0.2 {
+		return ""
+	}
+	return " Four times the --seeds halves that range."
+}
+
+func scoreSpan(i stats.Interval) string {
+	// More places, where two would make the range look like a point.
+	if i.High-i.Low < 0.02 {
+		return fmt.Sprintf("%.4f to %.4f", i.Low, i.High)
+	}
+	return fmt.Sprintf("%.2f to %.2f", i.Low, i.High)
+}
+
+func shareSpan(i stats.Interval) string {
+	if i.High-i.Low < 0.02 {
+		return fmt.Sprintf("%.2f%% to %.2f%%", 100*i.Low, 100*i.High)
+	}
+	return fmt.Sprintf("%.0f%% to %.0f%%", 100*i.Low, 100*i.High)
+}
+
+// largestK prefers the largest k that has a figure.
+func largestK(byK map[string]*float64) string {
+	known, all := []int{0}, []int{0}
+	for _, key := range slices.Sorted(maps.Keys(byK)) {
+		k, _ := strconv.Atoi(key)
+		if all = append(all, k); byK[key] != nil {
+			known = append(known, k)
+		}
+	}
+	for _, k := range []int{slices.Max(known), slices.Max(all)} {
+		if k > 1 {
+			return strconv.Itoa(k)
+		}
+	}
+	return ""
+}
+
+// SequenceVerdict says where an A/B test stands.
+func SequenceVerdict(s *record.Sequence) string {
+	verdict := map[stats.Verdict]string{
+		stats.AWins: "A is better", stats.BWins: "B is better", stats.Undecided: "Undecided",
+		stats.Equal: fmt.Sprintf("A and B are equal within %g", s.Margin),
+	}[s.Verdict]
+	return fmt.Sprintf("%s after %s: A minus B is %+.2f, and between %+.2f and %+.2f on these tasks (95%%).",
+		verdict, text.Count(s.Pairs, "pair"), s.Difference.Estimate, s.Difference.Low, s.Difference.High)
+}
