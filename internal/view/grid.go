@@ -1,0 +1,119 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+
+	"agentbench/internal/record"
+)
+
+// The grid's size does not grow with the run's: neighbouring seeds share a column.
+const (
+	mostGridColumns = 10
+	mostGridTasks   = 200
+)
+
+// A grid has a row for each task and a column for each range of seeds.
+type grid struct {
+	Columns []string
+	Rows    []gridRow
+	// Hidden counts the tasks past mostGridTasks.
+	Hidden int
+}
+
+type gridRow struct {
+	Task, Href string
+	Cells      []cell
+	Total      cell
+}
+
+// A cell sums some episodes of one task.
+type cell struct {
+	Href, Seeds              string
+	Episodes, Scored, Passed int
+
+	sum    float64
+	folder string
+}
+
+func newGrid(s *record.Summary, links runLinks) grid {
+	var g grid
+	ranges, columnOf := seedColumns(s.Rows)
+	for _, r := range ranges {
+		g.Columns = append(g.Columns, seedsLabel(r))
+	}
+	tasks := s.ByTask()
+	g.Hidden = max(0, len(tasks)-mostGridTasks)
+	for _, rows := range tasks[:len(tasks)-g.Hidden] {
+		id := rows[0].TaskID
+		line := gridRow{Task: id, Href: links.Matching(filter{Task: id}), Cells: make([]cell, len(ranges))}
+		for i := range rows {
+			line.Total.add(&rows[i])
+			line.Cells[columnOf[rows[i].Seed]].add(&rows[i])
+		}
+		for i := range line.Cells {
+			c := &line.Cells[i]
+			if c.Seeds, c.Href = g.Columns[i], links.Episode(c.folder); c.Episodes > 1 {
+				c.Href = links.Matching(filter{Task: id, Seeds: &ranges[i]})
+			}
+		}
+		g.Rows = append(g.Rows, line)
+	}
+	return g
+}
+
+func seedColumns(rows []record.Row) (ranges []record.SeedRange, columnOf map[int64]int) {
+	seeds := make([]int64, len(rows))
+	for i := range rows {
+		seeds[i] = rows[i].Seed
+	}
+	slices.Sort(seeds)
+	seeds, columnOf = slices.Compact(seeds), map[int64]int{}
+	for chunk := range slices.Chunk(seeds, max(1, (len(seeds)+mostGridColumns-1)/mostGridColumns)) {
+		for _, seed := range chunk {
+			columnOf[seed] = len(ranges)
+		}
+		ranges = append(ranges, record.SeedRange{First: chunk[0], Last: chunk[len(chunk)-1]})
+	}
+	return ranges, columnOf
+}
+
+func seedsLabel(r record.SeedRange) string {
+	if r.First == r.Last {
+		return fmt.Sprint(r.First)
+	}
+	return fmt.Sprintf("%d–%d", r.First, r.Last)
+}
+
+func (c *cell) add(row *record.Row) {
+	c.Episodes++
+	c.folder = row.Folder
+	if row.Overall != nil {
+		c.Scored++
+		c.sum += *row.Overall
+	}
+	if row.Passed {
+		c.Passed++
+	}
+}
+
+// Mean is nil if no episode is scored.
+func (c cell) Mean() *float64 {
+	if c.Scored == 0 {
+		return nil
+	}
+	return new(c.sum / float64(c.Scored))
+}
+
+// Tone is the status that all the episodes share, or "mixed".
+func (c cell) Tone() record.Status {
+	switch {
+	case c.Scored == 0:
+		return record.Error
+	case c.Passed == c.Episodes:
+		return record.Passed
+	case c.Passed == 0 && c.Scored == c.Episodes:
+		return record.Failed
+	}
+	return "mixed"
+}
