@@ -49,14 +49,15 @@ type auditor struct {
 
 // Run tries every probe on every task of the plan. An error means that the
 // audit itself could not be carried out.
-func Run(ctx context.Context, lab Lab) (_ *Report, err error) {
+func Run(ctx context.Context, lab Lab) (*Report, error) { return runWith(ctx, lab, allProbes()) }
+
+func runWith(ctx context.Context, lab Lab, probes []*Probe) (_ *Report, err error) {
 	a := &auditor{Lab: lab, subjects: map[string]*subject{}}
 	if a.canaries, err = plantCanaries(ctx, lab); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, a.canaries.remove(ctx)) }()
 
-	probes := allProbes()
 	report := newReport(lab, probes)
 	for i, p := range probes {
 		if lab.OnProbe != nil {
