@@ -79,8 +79,8 @@ func newRoot() *cobra.Command {
 	root.SetVersionTemplate("agentbench {{.Version}}\n")
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(
-		newRun(), newList(), newPrepare(), newReport(), newInitAdapter(), newDoctor(),
-		newAudit(), newVerify(), newRescore(), newPreparedTools(),
+		newRun(), newList(), newPrepare(), newReport(), newCompare(), newInitAdapter(), newDoctor(),
+		newAB(), newAudit(), newVerify(), newRescore(), newPreparedTools(),
 	)
 	root.AddCommand(insideCommands()...)
 	return root
