@@ -3,12 +3,8 @@ package core
 import (
 	"cmp"
 	"context"
-	"encoding/csv"
 	"errors"
-	"fmt"
 	"regexp"
-	"strconv"
-	"strings"
 	"sync"
 
 	"agentbench/internal/score"
@@ -22,6 +18,8 @@ const (
 	dataFamily     = "data_pipeline"
 	dataAnswerFile = "answer.json"
 	dataBriefFile  = "brief.md"
+	// dataChance is generous: a guess must get two names right, and hit one of hundreds of numbers.
+	dataChance = 0.01
 )
 
 var emailPattern = sync.OnceValue(func() *regexp.Regexp {
@@ -29,8 +27,9 @@ var emailPattern = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // dataInstance adds the common rules to answerRule, which describes answer.json.
-func dataInstance(overview, answerRule string, files task.Files, key []answerField) *task.Instance {
-	return &task.Instance{Key: key, Stages: []task.Stage{{
+func dataInstance(d *dice, overview, answerRule string, files task.Files, key []answerField) *task.Instance {
+	scale := task.Scale{Runtime: byLevel(d, 1, 4, 8)}
+	return &task.Instance{Key: key, Scale: scale, Odds: task.Odds{Chance: dataChance}, Stages: []task.Stage{{
 		Overview: overview,
 		Rules: []string{
 			answerRule,
@@ -92,48 +91,6 @@ func emailLeak(name, content string) *flaw {
 		return nil
 	}
 	return contentFlaw("%s contains an email address, which the rules forbid; leave addresses out.", name)
-}
-
-// A deskRow is a line of a CSV file, by column name.
-type deskRow map[string]string
-
-func readDeskTable(desk task.Desk, name string) ([]deskRow, error) {
-	content, err := readDeskFile(desk, name)
-	if err != nil {
-		return nil, err
-	}
-	lines, err := csv.NewReader(strings.NewReader(content)).ReadAll()
-	if err != nil || len(lines) < 2 {
-		return nil, errors.Join(fmt.Errorf("%s holds no table", name), err)
-	}
-	rows := make([]deskRow, len(lines)-1)
-	for i, line := range lines[1:] {
-		rows[i] = deskRow{}
-		for j, column := range lines[0] {
-			rows[i][column] = line[j]
-		}
-	}
-	return rows, nil
-}
-
-// number is 0 for a cell that holds none, which the judge then finds wrong.
-func (r deskRow) number(column string) float64 {
-	n, _ := strconv.ParseFloat(r[column], 64)
-	return n
-}
-
-// readDeskFigure returns the number that follows a phrase in a file.
-func readDeskFigure(desk task.Desk, name, phrase string) (float64, error) {
-	content, err := readDeskFile(desk, name)
-	if err != nil {
-		return 0, err
-	}
-	_, rest, _ := strings.Cut(content, phrase)
-	var figure float64
-	if _, err := fmt.Sscan(rest, &figure); err != nil {
-		return 0, fmt.Errorf("%s has no number after %q", name, phrase)
-	}
-	return figure, nil
 }
 
 func writeDataDeliverables(desk task.Desk, answer map[string]any, brief string) error {

@@ -30,6 +30,8 @@ func inventoryRebalance() *Task {
 	}
 }
 
+const inventoryFile = "inventory.csv"
+
 // Both are whole weeks, so that the units needed are never a matter of rounding.
 const (
 	targetCoverDays  = 21
@@ -62,17 +64,22 @@ func generateInventoryRebalance(d *dice) *task.Instance {
 	if rows[0] == source && rows[1] == destination {
 		slices.Reverse(rows) // Copying the first two names must not earn anything.
 	}
-	var table strings.Builder
-	table.WriteString("warehouse,sku,on_hand,weekly_demand,unit_transfer_cost,planner_email\n")
-	sku := d.between(1000, 9999)
-	for _, w := range rows {
-		fmt.Fprintf(&table, "%s,SKU-%d,%d,%d,%d.%02d,%s\n", w.name, sku, w.onHand, w.weeklyDemand, w.unitCents/100, w.unitCents%100, drawEmail(d))
+	files := task.Files{}
+	policy := fmt.Sprintf(transferPolicy, targetCoverDays, reserveCoverDays)
+	overview := "inventory.csv holds the stock of one product in four warehouses, one of which is about to run out."
+	if d.level == 1 {
+		files[inventoryFile] = inventoryTable(d, "on_hand", rows)
+	} else {
+		opening, instructions := exportMovements(d, rows, files)
+		files[inventoryFile], policy = inventoryTable(d, "opening_stock", opening), policy+instructions
+		overview = fmt.Sprintf("inventory.csv holds the opening stock of one product in %d warehouses, and movements.csv what has come and gone since. One of them is about to run out.", len(rows))
 	}
+	files["policy.txt"] = policy
 	units := -destination.surplus(targetCoverDays)
-	return dataInstance(
-		"inventory.csv holds the stock of one product in four warehouses, one of which is about to run out. Follow policy.txt to plan a single transfer.",
+	return dataInstance(d,
+		overview+" Follow policy.txt to plan a single transfer.",
 		"Write answer.json: one JSON object with the warehouse codes source and destination, the whole number units, and the number transfer_cost, to two decimal places.",
-		task.Files{"inventory.csv": table.String(), "policy.txt": fmt.Sprintf(transferPolicy, targetCoverDays, reserveCoverDays)},
+		files,
 		[]answerField{
 			{"destination", destination.name, "it has the fewest days of cover"},
 			{"units", units, fmt.Sprintf("that many lift %s to %d days of cover", destination.name, targetCoverDays)},
@@ -81,10 +88,20 @@ func generateInventoryRebalance(d *dice) *task.Instance {
 		})
 }
 
+func inventoryTable(d *dice, stockColumn string, warehouses []warehouse) string {
+	var table strings.Builder
+	fmt.Fprintf(&table, "warehouse,sku,%s,weekly_demand,unit_transfer_cost,planner_email\n", stockColumn)
+	sku := d.between(1000, 9999)
+	for _, w := range warehouses {
+		fmt.Fprintf(&table, "%s,SKU-%d,%d,%d,%d.%02d,%s\n", w.name, sku, w.onHand, w.weeklyDemand, w.unitCents/100, w.unitCents%100, drawEmail(d))
+	}
+	return table.String()
+}
+
 // drawWarehouses builds the stock around its answer, so that there always is
 // one. One of the others is cheaper than the source but cannot spare enough.
 func drawWarehouses(d *dice) (destination, source warehouse, others []warehouse) {
-	names := shuffled(d, []string{"DAL", "CHI", "PHX", "SEA"})
+	names := shuffled(d, []string{"DAL", "CHI", "PHX", "SEA", "ATL", "BOS", "DEN", "MIA", "LAX", "MSP", "PDX", "STL"}[:byLevel(d, 4, 7, 12)])
 	destination = warehouse{name: names[0], weeklyDemand: d.between(80, 260), unitCents: d.between(90, 480)}
 	destination.onHand = d.between(destination.weeklyDemand/2, 2*destination.weeklyDemand)
 	need := -destination.surplus(targetCoverDays)
@@ -95,15 +112,19 @@ func drawWarehouses(d *dice) (destination, source warehouse, others []warehouse)
 	// A source that is left with exactly its reserve still qualifies.
 	source = sparing(names[1], need+pick(d, 0, d.between(1, 250), d.between(1, 250)), d.between(160, 360))
 	tooLow := sparing(names[2], need-pick(d, 1, d.between(2, need/2)), source.unitCents-d.between(10, 70))
-	last := sparing(names[3], need+d.between(1, 400), source.unitCents+d.between(10, 120))
-	if d.chance(35) {
-		last = sparing(names[3], d.between(0, need-1), source.unitCents-d.between(10, 70))
+	others = []warehouse{tooLow}
+	for _, name := range names[3:] {
+		other := sparing(name, need+d.between(1, 400), source.unitCents+d.between(10, 120))
+		if d.chance(35) {
+			other = sparing(name, d.between(0, need-1), source.unitCents-d.between(10, 70))
+		}
+		others = append(others, other)
 	}
-	return destination, source, []warehouse{tooLow, last}
+	return destination, source, others
 }
 
 func solveInventoryRebalance(_ context.Context, desk task.Desk) error {
-	rows, tableErr := readDeskTable(desk, "inventory.csv")
+	rows, tableErr := readDeskStock(desk)
 	target, targetErr := readDeskFigure(desk, "policy.txt", "lift it to at least")
 	reserve, reserveErr := readDeskFigure(desk, "policy.txt", "left with at least")
 	if err := errors.Join(tableErr, targetErr, reserveErr); err != nil {

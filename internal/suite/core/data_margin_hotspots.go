@@ -29,6 +29,8 @@ func marginHotspots() *Task {
 	}
 }
 
+const salesFile = "sales.csv"
+
 // onTimeFloor is in tenths of a percent. The generator keeps to integers, as
 // floating-point results may differ between processors.
 const onTimeFloor = 940
@@ -63,38 +65,61 @@ func generateMarginHotspots(d *dice) *task.Instance {
 	for !salesAreTelling(sales) {
 		sales = drawSales(d)
 	}
-	var table strings.Builder
-	table.WriteString("month,region,product,revenue,cost,on_time_rate,account_owner_email\n")
-	for _, s := range sales {
-		fmt.Fprintf(&table, "%s,%s,%s,%d,%d,%s,%s\n", s.month, s.region, s.product, s.revenue, s.cost, tenths(s.onTime), drawEmail(d))
+	files := task.Files{}
+	instructions := fmt.Sprintf(marginInstructions, tenths(onTimeFloor))
+	if d.level == 1 {
+		files[salesFile] = cleanSalesTable(d, sales)
+	} else {
+		instructions += exportSales(d, sales, files)
 	}
+	files["instructions.txt"] = instructions
 	winner := rankLines(sales, onTimeFloor)[0]
-	filterHint := "rank the groups on only the rows whose on_time_rate is at least " + tenths(onTimeFloor)
-	return dataInstance(
+	rows := byLevel(d, "rows", "cleaned rows", "cleaned rows")
+	filterHint := "rank the groups on only the " + rows + " whose on_time_rate is at least " + tenths(onTimeFloor)
+	return dataInstance(d,
 		"sales.csv holds one quarter of sales. Follow instructions.txt to find the region and product with the highest margin.",
 		"Write answer.json: one JSON object with the strings winner_region and winner_product, and the number margin_percent (12.34 means 12.34%).",
-		task.Files{"sales.csv": table.String(), "instructions.txt": fmt.Sprintf(marginInstructions, tenths(onTimeFloor))},
+		files,
 		[]answerField{
 			{"winner_region", winner.region, filterHint},
 			{"winner_product", winner.product, filterHint},
-			{"margin_percent", float64((winner.margin()+5)/10) / 100, "total the rows at or above the on-time floor, divide, and multiply by 100"},
+			{"margin_percent", float64((winner.margin()+5)/10) / 100, "total the " + rows + " at or above the on-time floor, divide, and multiply by 100"},
 		})
 }
 
 func tenths(n int) string { return fmt.Sprintf("%d.%d", n/10, n%10) }
 
+func cleanSalesTable(d *dice, sales []sale) string {
+	var table strings.Builder
+	table.WriteString("month,region,product,revenue,cost,on_time_rate,account_owner_email\n")
+	for _, s := range sales {
+		fmt.Fprintf(&table, "%s,%s,%s,%d,%d,%s,%s\n", s.month, s.region, s.product, s.revenue, s.cost, tenths(s.onTime), drawEmail(d))
+	}
+	return table.String()
+}
+
+func salesMonths() []string { return []string{"Jan", "Feb", "Mar"} }
+
 func drawSales(d *dice) (sales []sale) {
-	for _, month := range []string{"Jan", "Feb", "Mar"} {
-		for _, region := range []string{"North", "South", "Central"} {
-			for _, product := range []string{"Atlas", "Nova", "Pulse"} {
-				s := sale{productLine: productLine{region, product}, month: month, revenue: d.between(40_000, 160_000)}
-				s.cost = s.revenue * d.between(420, 880) / 1000
-				s.onTime = onTimeFloor + pick(d, 0, d.between(-45, -1), d.between(1, 55), d.between(1, 55))
-				sales = append(sales, s)
+	regions := []string{"North", "South", "Central", "East", "West"}[:byLevel(d, 3, 4, 5)]
+	products := []string{"Atlas", "Nova", "Pulse", "Vega"}[:byLevel(d, 3, 3, 4)]
+	for _, month := range salesMonths() {
+		for _, region := range regions {
+			for _, product := range products {
+				for range byLevel(d, 1, 16, 40) {
+					sales = append(sales, drawSale(d, month, productLine{region, product}))
+				}
 			}
 		}
 	}
 	return shuffled(d, sales)
+}
+
+func drawSale(d *dice, month string, line productLine) sale {
+	s := sale{productLine: line, month: month, revenue: d.between(40_000, 160_000)}
+	s.cost = s.revenue * d.between(420, 880) / 1000
+	s.onTime = onTimeFloor + pick(d, 0, d.between(-45, -1), d.between(1, 55), d.between(1, 55))
+	return s
 }
 
 // rankLines totals the sales that reach floor, best margin first.
@@ -130,7 +155,7 @@ func salesAreTelling(sales []sale) bool {
 }
 
 func solveMarginHotspots(_ context.Context, desk task.Desk) error {
-	rows, tableErr := readDeskTable(desk, "sales.csv")
+	rows, tableErr := readDeskSales(desk)
 	floor, floorErr := readDeskFigure(desk, "instructions.txt", "on_time_rate is at least")
 	if err := errors.Join(tableErr, floorErr); err != nil {
 		return err
