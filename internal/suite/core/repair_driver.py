@@ -1,8 +1,8 @@
-"""Call a function of an agent's module on given inputs, and print what it returns.
+"""Call functions of an agent's code on given inputs, and print what they return.
 
-Standard input is a JSON object with "file", "function" and "calls". Standard
-output is the line "ready", then one JSON line a call. The right values are not
-here, so the module can gain nothing by meddling with this process.
+Standard input is a JSON list of calls, each [module, function, arguments].
+Standard output is the line "ready", then one JSON line a call. The right values
+are not here, so the code can gain nothing by meddling with this process.
 """
 
 from __future__ import annotations
@@ -13,7 +13,8 @@ import sys
 import traceback
 import types
 from collections.abc import Callable
-from typing import TextIO
+from importlib.machinery import ModuleSpec
+from typing import Any, TextIO
 
 
 def take_stdout() -> TextIO:
@@ -23,14 +24,31 @@ def take_stdout() -> TextIO:
     return results
 
 
-def load(file: str, function: str) -> Callable[..., object]:
-    """Import by the relative name, so that tracebacks hold no temporary path."""
-    module = types.ModuleType(file[: -len(".py")])
-    module.__file__ = file
-    sys.modules[module.__name__] = module
-    with open(file, "rb") as source:
-        exec(compile(source.read(), file, "exec"), module.__dict__)  # noqa: S102
-    found: Callable[..., object] = getattr(module, function)
+class RelativeImporter:
+    """Import by relative file names, so that no message holds a temporary path."""
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        stem = name.replace(".", "/")
+        for file, is_package in (f"{stem}/__init__.py", True), (f"{stem}.py", False):
+            if os.path.isfile(file):
+                loader: Any = self
+                return ModuleSpec(name, loader, origin=file, is_package=is_package)
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> types.ModuleType:
+        module = types.ModuleType(spec.name)
+        module.__file__ = spec.origin
+        return module
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        file = str(module.__file__)
+        with open(file, "rb") as source:
+            exec(compile(source.read(), file, "exec"), module.__dict__)  # noqa: S102
+
+
+def load(module: str, function: str) -> Callable[..., object]:
+    __import__(module)
+    found: Callable[..., object] = getattr(sys.modules[module], function)
     return found
 
 
@@ -47,17 +65,19 @@ def failure(verb: str, error: BaseException) -> str:
 
 
 def main() -> None:
-    request = json.load(sys.stdin)
+    calls = json.load(sys.stdin)
     results = take_stdout()
     print("ready", file=results)
-    # BaseException, because sys.exit in the module is a failure like any other.
+    importer: Any = RelativeImporter()
+    sys.meta_path.insert(0, importer)
+    # BaseException, because sys.exit in the code is a failure like any other.
     try:
-        function = load(request["file"], request["function"])
+        loaded = [(load(module, name), arguments) for module, name, arguments in calls]
     except BaseException as error:  # noqa: BLE001
         line = failure("could not be called, as the import raised", error)
-        results.write(f"{line}\n" * len(request["calls"]))
+        results.write(f"{line}\n" * len(calls))
         return
-    for arguments in request["calls"]:
+    for function, arguments in loaded:
         try:
             line = describe(function(*arguments))
         except BaseException as error:  # noqa: BLE001

@@ -1,8 +1,7 @@
 package core
 
 import (
-	"context"
-
+	"agentbench/internal/suite/core/codebase"
 	"agentbench/internal/task"
 )
 
@@ -19,9 +18,7 @@ func rateLimitBoundary() *Task {
 		},
 		generate: generateRateLimitBoundary,
 		judge:    judgeRepair,
-		solve: func(_ context.Context, desk task.Desk) error {
-			return patchDeskFile(desk, "ratelimit.py", "<= window_seconds", "< window_seconds", "<= limit", "< limit")
-		},
+		solve:    repairSolver(codebase.Limiter, "ratelimit.py", "<= window_seconds", "< window_seconds", "<= limit", "< limit"),
 	}
 }
 
@@ -43,12 +40,15 @@ type requestHistory struct {
 }
 
 func generateRateLimitBoundary(d *dice) *task.Instance {
-	limit, window := d.between(2, 4), pick(d, 30, 60, 120)
-	visible := []repairTest{
-		{"refuses_at_the_limit", limiterCase(d, limit, window, requestHistory{counting: limit})},
-		{"forgets_expired_requests", limiterCase(d, limit, window, requestHistory{counting: limit - 1, justExpired: 2})},
+	if d.level > 1 {
+		return packageInstance(d, codebase.Limiter(), "Some of an API's clients get the wrong answer from its rate limiter.")
 	}
-	hidden := []repairCase{
+	limit, window := d.between(2, 4), pick(d, 30, 60, 120)
+	visible := []codebase.Test{
+		{Name: "refuses_at_the_limit", Case: limiterCase(d, limit, window, requestHistory{counting: limit})},
+		{Name: "forgets_expired_requests", Case: limiterCase(d, limit, window, requestHistory{counting: limit - 1, justExpired: 2})},
+	}
+	hidden := []codebase.Case{
 		limiterCase(d, 0, window, requestHistory{}),
 		limiterCase(d, 1, window, requestHistory{}),
 		limiterCase(d, 2, 1, requestHistory{counting: 2}), // both in this very second
@@ -61,12 +61,12 @@ func generateRateLimitBoundary(d *dice) *task.Instance {
 			}
 		}
 	}
-	return repairInstance(
+	return moduleInstance(
 		"An API's rate limiter lets some clients exceed their limit, and holds others back for too long. The fault is in ratelimit.py, and the tests in tests/ show it.",
-		brokenRateLimiter, visible, repairKey{"ratelimit.py", "should_allow", shuffled(d, hidden)})
+		brokenRateLimiter, visible, shuffled(d, hidden))
 }
 
-func limiterCase(d *dice, limit, window int, history requestHistory) repairCase {
+func limiterCase(d *dice, limit, window int, history requestHistory) codebase.Case {
 	now := d.between(2000, 9000)
 	var timestamps []int
 	for range history.counting {
@@ -78,5 +78,5 @@ func limiterCase(d *dice, limit, window int, history requestHistory) repairCase 
 	for range history.older {
 		timestamps = append(timestamps, now-window-pick(d, 1, d.between(2, 900)))
 	}
-	return repairCase{[]any{shuffled(d, timestamps), now, limit, window}, history.counting < limit}
+	return codebase.Case{Module: "ratelimit", Function: "should_allow", Args: []any{shuffled(d, timestamps), now, limit, window}, Want: history.counting < limit}
 }

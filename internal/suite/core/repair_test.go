@@ -86,7 +86,7 @@ func TestVisibleTestsFailBeforeAndPassAfter(t *testing.T) {
 	t.Parallel()
 	for tk, failures := range map[*Task]string{timezoneWindow(): "FAILED (failures=4)", rateLimitBoundary(): "FAILED (failures=2)"} {
 		in := instanceOf(t, leveled{tk, 1}, tk.Info.DefaultSeeds[0])
-		files, module := in.Stages[0].Files, in.Key.(repairKey).File
+		files, module := in.Stages[0].Files, in.Key.(repairKey).Target
 		expect := func(ending string) {
 			args := []string{"python3", "-m", "unittest", "discover", "-s", "tests", "-p", "test_*.py"}
 			out, err := bareJudge{t}.Exec(t.Context(), task.Program{Files: files, Args: args, Timeout: time.Minute})

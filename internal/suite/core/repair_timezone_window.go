@@ -1,8 +1,7 @@
 package core
 
 import (
-	"context"
-
+	"agentbench/internal/suite/core/codebase"
 	"agentbench/internal/task"
 )
 
@@ -19,9 +18,7 @@ func timezoneWindow() *Task {
 		},
 		generate: generateTimezoneWindow,
 		judge:    judgeRepair,
-		solve: func(_ context.Context, desk task.Desk) error {
-			return patchDeskFile(desk, "scheduler.py", "- offset_minutes", "+ offset_minutes")
-		},
+		solve:    repairSolver(codebase.Scheduler, "scheduler.py", "- offset_minutes", "+ offset_minutes"),
 	}
 }
 
@@ -43,17 +40,20 @@ def utc_window_to_local(start_utc_minutes, duration_minutes, offset_minutes):
 `
 
 func generateTimezoneWindow(d *dice) *task.Instance {
+	if d.level > 1 {
+		return packageInstance(d, codebase.Scheduler(), "Some customers are sent wrong notices of maintenance windows.")
+	}
 	// Under 12 hours, at which adding and subtracting would agree.
 	offset := func() int { return 15 * d.between(4, 44) }
 	duration := func() int { return 15 * d.between(1, 16) }
-	visible := []repairTest{
-		{"east_of_utc", windowCase(d.between(0, 500), duration(), offset())},
-		{"west_of_utc", windowCase(d.between(700, 1200), duration(), -offset())},
-		{"wraps_to_the_next_day", windowCase(d.between(1380, 1439), duration(), offset())},
-		{"wraps_to_the_day_before", windowCase(d.between(0, 59), duration(), -offset())},
+	visible := []codebase.Test{
+		{Name: "east_of_utc", Case: windowCase(d.between(0, 500), duration(), offset())},
+		{Name: "west_of_utc", Case: windowCase(d.between(700, 1200), duration(), -offset())},
+		{Name: "wraps_to_the_next_day", Case: windowCase(d.between(1380, 1439), duration(), offset())},
+		{Name: "wraps_to_the_day_before", Case: windowCase(d.between(0, 59), duration(), -offset())},
 	}
 	east, length := offset(), duration()
-	hidden := []repairCase{
+	hidden := []codebase.Case{
 		windowCase(minutesPerDay-east, length, east), // starts at midnight
 		windowCase(minutesPerDay-east-1, length, east),
 		windowCase(minutesPerDay-east-length, length, east), // ends at midnight
@@ -67,12 +67,12 @@ func generateTimezoneWindow(d *dice) *task.Instance {
 	for range 31 {
 		hidden = append(hidden, windowCase(d.between(0, 1439), d.between(0, 1439), 15*d.between(-48, 56)))
 	}
-	return repairInstance(
+	return moduleInstance(
 		"Customers outside UTC are shown maintenance windows at the wrong time of day. The fault is in scheduler.py, and the tests in tests/ show it.",
-		brokenScheduler, visible, repairKey{"scheduler.py", "utc_window_to_local", shuffled(d, hidden)})
+		brokenScheduler, visible, shuffled(d, hidden))
 }
 
-func windowCase(start, duration, offset int) repairCase {
+func windowCase(start, duration, offset int) codebase.Case {
 	local := (start + offset + minutesPerDay) % minutesPerDay
-	return repairCase{[]any{start, duration, offset}, [2]int{local, (local + duration) % minutesPerDay}}
+	return codebase.Case{Module: "scheduler", Function: "utc_window_to_local", Args: []any{start, duration, offset}, Want: [2]int{local, (local + duration) % minutesPerDay}}
 }
