@@ -15,8 +15,11 @@ const (
 
 // A grid has a row for each task and a column for each range of seeds.
 type grid struct {
+	// Columns holds the ranges' labels.
 	Columns []string
-	Rows    []gridRow
+	// OwnSeeds says that tasks differ in their seeds, so each cell has to name its own.
+	OwnSeeds bool
+	Rows     []gridRow
 	// Hidden counts the tasks past mostGridTasks.
 	Hidden int
 }
@@ -37,29 +40,40 @@ type cell struct {
 }
 
 func newGrid(s *record.Summary, links runLinks) grid {
-	var g grid
-	ranges, columnOf := seedColumns(s.Rows)
-	for _, r := range ranges {
-		g.Columns = append(g.Columns, seedsLabel(r))
-	}
 	tasks := s.ByTask()
-	g.Hidden = max(0, len(tasks)-mostGridTasks)
+	g := grid{Hidden: max(0, len(tasks)-mostGridTasks)}
 	for _, rows := range tasks[:len(tasks)-g.Hidden] {
-		id := rows[0].TaskID
-		line := gridRow{Task: id, Href: links.Matching(filter{Task: id}), Cells: make([]cell, len(ranges))}
-		for i := range rows {
-			line.Total.add(&rows[i])
-			line.Cells[columnOf[rows[i].Seed]].add(&rows[i])
-		}
-		for i := range line.Cells {
-			c := &line.Cells[i]
-			if c.Seeds, c.Href = g.Columns[i], links.Episode(c.folder); c.Episodes > 1 {
-				c.Href = links.Matching(filter{Task: id, Seeds: &ranges[i]})
+		line := newGridRow(rows, links)
+		for i, c := range line.Cells {
+			if i == len(g.Columns) {
+				g.Columns = append(g.Columns, c.Seeds)
 			}
+			g.OwnSeeds = g.OwnSeeds || g.Columns[i] != c.Seeds
 		}
 		g.Rows = append(g.Rows, line)
 	}
+	for i := range g.Rows {
+		line := &g.Rows[i]
+		line.Cells = append(line.Cells, make([]cell, len(g.Columns)-len(line.Cells))...)
+	}
 	return g
+}
+
+func newGridRow(rows []record.Row, links runLinks) gridRow {
+	id := rows[0].TaskID
+	ranges, columnOf := seedColumns(rows)
+	line := gridRow{Task: id, Href: links.Matching(filter{Task: id}), Cells: make([]cell, len(ranges))}
+	for i := range rows {
+		line.Total.add(&rows[i])
+		line.Cells[columnOf[rows[i].Seed]].add(&rows[i])
+	}
+	for i := range line.Cells {
+		c := &line.Cells[i]
+		if c.Seeds, c.Href = seedsLabel(ranges[i]), links.Episode(c.folder); c.Episodes > 1 {
+			c.Href = links.Matching(filter{Task: id, Seeds: &ranges[i]})
+		}
+	}
+	return line
 }
 
 func seedColumns(rows []record.Row) (ranges []record.SeedRange, columnOf map[int64]int) {

@@ -15,13 +15,15 @@ import (
 // takes a float64 or a pointer to one, and writes nil as n/a.
 func formats() template.FuncMap {
 	return template.FuncMap{
-		"score":   figure(func(x float64) string { return fmt.Sprintf("%.2f", x) }),
-		"percent": figure(percent),
-		"dollars": figure(Dollars),
-		"seconds": figure(Seconds),
-		"at":      figure(coordinate),
-		"between": func(low, high float64) string { return coordinate(high - low) },
-		"number":  number,
+		"score":    figure(func(x float64) string { return fmt.Sprintf("%.2f", x) }),
+		"change":   figure(func(x float64) string { return fmt.Sprintf("%+.2f", x) }),
+		"relative": figure(func(x float64) string { return fmt.Sprintf("%+.0f%%", 100*x) }),
+		"percent":  figure(percent),
+		"dollars":  figure(Dollars),
+		"seconds":  figure(Seconds),
+		"at":       figure(coordinate),
+		"between":  func(low, high float64) string { return coordinate(high - low) },
+		"number":   number,
 		"count": func(n int, noun string) string {
 			return number(n) + strings.TrimPrefix(text.Count(n, noun), strconv.Itoa(n))
 		},

@@ -1,0 +1,109 @@
+package view
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+
+	"agentbench/internal/record"
+	"agentbench/internal/text"
+)
+
+const (
+	mostEvents = 600
+	// mostValueLetters bounds one argument, result or detail.
+	mostValueLetters = 4000
+)
+
+// A timeline merges what the agent printed with the harness's log of its tool calls.
+type timeline struct {
+	// Head and Tail are the two ends of a long one, which has Hidden events between them.
+	Head, Tail []event
+	Hidden     int
+	// Calls leaves out the Injected faults, as the efficiency score does.
+	Calls, Injected int
+}
+
+// An event is a step or, if it has a Tool, a call.
+type event struct {
+	// Kind is a step's type, or a call's status.
+	Kind, Text, Tool, Fault string
+	// Seconds count from the stage's start.
+	Seconds float64
+
+	arguments any
+	result    json.RawMessage
+	timestamp float64
+}
+
+func readTimeline(folder *episodeFolder, dir string, calls []event) (timeline, error) {
+	var steps []record.Step
+	err := folder.readJSON(path.Join(dir, record.TrajectoryFile), &steps)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	var t timeline
+	for _, step := range steps {
+		t.Head = append(t.Head, event{Kind: step.Type, Text: text.Clip(step.Content, mostValueLetters), timestamp: step.Timestamp})
+	}
+	for _, call := range calls {
+		if t.Head = append(t.Head, call); call.Fault == "" {
+			t.Calls++
+		}
+	}
+	t.Injected = len(calls) - t.Calls
+	slices.SortStableFunc(t.Head, func(a, b event) int { return cmp.Compare(a.timestamp, b.timestamp) })
+	for i := range t.Head {
+		t.Head[i].Seconds = t.Head[i].timestamp - t.Head[0].timestamp
+	}
+	if all := t.Head; len(all) > mostEvents {
+		t.Head, t.Tail, t.Hidden = all[:mostEvents/2], all[len(all)-mostEvents/2:], len(all)-mostEvents
+	}
+	return t, err
+}
+
+// Tone colours the event's dot.
+func (e event) Tone() string {
+	switch e.Kind {
+	case "ok":
+		return "passed"
+	case "transient_error":
+		return "error"
+	case "error", "policy_violation", "failed", "invalid":
+		return "failed"
+	case "thought", "tool_call":
+		return ""
+	}
+	return "neutral"
+}
+
+// Arguments are a call's.
+func (e event) Arguments() string { return jsonExcerpt("", e.arguments).Text }
+
+// Result is empty if the call gave none.
+func (e event) Result() string {
+	if e.result == nil {
+		return ""
+	}
+	return jsonExcerpt("", e.result).Text
+}
+
+// jsonExcerpt is for reading, so a string loses its quotes, and no letter is escaped.
+func jsonExcerpt(name string, value any) excerpt {
+	content, isString := value.(string)
+	if !isString {
+		var buffer bytes.Buffer
+		encoder := json.NewEncoder(&buffer)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		if err := encoder.Encode(value); err != nil {
+			return excerpt{Name: name, Problem: err.Error()}
+		}
+		content = string(bytes.TrimSpace(buffer.Bytes()))
+	}
+	return excerpt{Name: name, Text: text.Clip(content, mostValueLetters)}
+}
