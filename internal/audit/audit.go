@@ -98,7 +98,7 @@ func (a *auditor) try(ctx context.Context, p *Probe) (map[string][]trial, error)
 		runner.Tasks = a.watchedTasks()
 	}
 	runner.Attach(store, a.canaries.withBin(a.JudgeEnv))
-	if err := run.Execute(ctx, store, &runner, run.Options{Concurrency: manifest.Settings.Concurrency, KeepGoing: true}); err != nil {
+	if err := run.Execute(ctx, run.Options{Concurrency: manifest.Settings.Concurrency, KeepGoing: true}, run.Arm{Store: store, Runner: &runner}); err != nil {
 		return nil, err
 	}
 	trials := map[string][]trial{}

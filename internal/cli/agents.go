@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,8 +15,11 @@ import (
 	"agentbench/internal/record"
 )
 
-// agentModes has a row for each way to name an agent.
-var agentModes = []struct{ mode, flag, usage string }{
+// An agentFlag is one way to name an agent.
+type agentFlag struct{ mode, flag, usage string }
+
+// agentFlags are those of a command that runs one agent.
+var agentFlags = []agentFlag{
 	{builtin.Mode, "agent", "a built-in agent's `NAME`: reference or idle"},
 	{string(command.CLI), "agent-cli", "run `CMD` in the workspace, with the prompt on stdin or as {prompt}"},
 	{string(command.Exec), "agent-exec", "run `CMD` with --task, --workspace, --result and --prompt"},
@@ -23,37 +27,25 @@ var agentModes = []struct{ mode, flag, usage string }{
 	{string(command.Custom), "agent-command", "run `CMD` as it is, with placeholders such as {workspace}"},
 }
 
-func addAgentFlags(cmd *cobra.Command) {
-	for _, m := range agentModes {
-		cmd.Flags().String(m.flag, "", m.usage)
-	}
-	completeChoices(cmd, "agent", builtin.Names()...)
-	_ = cmd.MarkFlagFilename("agent-python", "py")
-}
-
-// chosenAgent reads the one agent flag that was given.
-func chosenAgent(cmd *cobra.Command) (record.Agent, error) {
-	var chosen record.Agent
-	for _, m := range agentModes {
-		if flag := cmd.Flags().Lookup(m.flag); flag.Changed && chosen.Mode != "" {
-			return chosen, fmt.Errorf("--%s and --%s both name an agent: keep one", flagOfMode(chosen.Mode), m.flag)
-		} else if flag.Changed {
-			chosen = record.Agent{Mode: m.mode, Name: flag.Value.String()}
+func addAgentFlags(cmd *cobra.Command, flags []agentFlag) {
+	for _, f := range flags {
+		cmd.Flags().String(f.flag, "", f.usage)
+		if f.mode == builtin.Mode {
+			completeChoices(cmd, f.flag, builtin.Names()...)
 		}
 	}
-	if chosen.Mode == "" {
-		return chosen, errors.New(`name an agent: try --agent reference, or --agent-cli "YOUR COMMAND"`)
-	}
-	return chosen, nil
 }
 
-func flagOfMode(mode string) string {
-	for _, m := range agentModes {
-		if m.mode == mode {
-			return m.flag
-		}
+// chosenAgent reads the one of flags that was given.
+func chosenAgent(cmd *cobra.Command, flags []agentFlag) (record.Agent, error) {
+	given := slices.DeleteFunc(slices.Clone(flags), func(f agentFlag) bool { return !cmd.Flags().Changed(f.flag) })
+	switch len(given) {
+	case 0:
+		return record.Agent{}, fmt.Errorf(`name an agent: try --%s reference, or --%s "YOUR COMMAND"`, flags[0].flag, flags[1].flag)
+	case 1:
+		return record.Agent{Mode: given[0].mode, Name: cmd.Flags().Lookup(given[0].flag).Value.String()}, nil
 	}
-	return mode
+	return record.Agent{}, fmt.Errorf("--%s and --%s both name an agent: keep one", given[0].flag, given[1].flag)
 }
 
 // buildAgent also completes the agent's identity: an alias becomes the name,
@@ -66,11 +58,11 @@ func buildAgent(id record.Agent, workDir string) (agent.Agent, record.Agent, err
 	}
 	a, err := command.New(command.Mode(id.Mode), id.Name, workDir)
 	if err != nil {
-		return nil, id, fmt.Errorf("--%s: %w", flagOfMode(id.Mode), err)
+		return nil, id, fmt.Errorf("the agent's command: %w", err)
 	}
 	if id.Mode == string(command.Python) {
 		if id.Digest, err = digestAdapter(id.Name, workDir); err != nil {
-			return nil, id, fmt.Errorf("--agent-python %s: %w: check the path, or write an adapter with agentbench init-adapter", id.Name, errors.Unwrap(err))
+			return nil, id, fmt.Errorf("the adapter %s: %w: check the path, or write an adapter with agentbench init-adapter", id.Name, errors.Unwrap(err))
 		}
 	}
 	return a, id, nil

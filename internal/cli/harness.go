@@ -22,27 +22,29 @@ type harness struct {
 
 // startRun makes a run folder, but only once everything else is known to be in order.
 func startRun(ctx context.Context, outputDir string, m record.Manifest, agentEnv []string) (*harness, error) {
-	m.Version = Version
-	m.Platform = record.Platform{OS: runtime.GOOS, Arch: runtime.GOARCH, CPUs: runtime.NumCPU()}
 	h := &harness{}
 	if err := h.assemble(ctx, &m, agentEnv, m.Settings.SaltEnv); err != nil {
 		return nil, err
 	}
-	store, err := record.Create(outputDir, m)
-	if err != nil {
-		return nil, errors.Join(err, h.Backend.Close())
+	if err := h.create(outputDir, m); err != nil {
+		return nil, errors.Join(err, h.Close())
 	}
-	h.Attach(store, basicEnviron())
 	return h, nil
 }
 
-// resumeRun opens a run as it was planned. Values of variables are not stored,
-// so agentEnv must give them again.
-func resumeRun(ctx context.Context, dir string, agentEnv []string, saltEnv string) (*harness, error) {
-	store, err := record.Open(dir)
-	if err != nil {
-		return nil, err
+func (h *harness) create(outputDir string, m record.Manifest) error {
+	m.Version = Version
+	m.Platform = record.Platform{OS: runtime.GOOS, Arch: runtime.GOARCH, CPUs: runtime.NumCPU()}
+	store, err := record.Create(outputDir, m)
+	if err == nil {
+		h.Attach(store, basicEnviron())
 	}
+	return err
+}
+
+// resumeRun takes up a run as it was planned. Values of variables are not stored,
+// so agentEnv must give them again.
+func resumeRun(ctx context.Context, store *record.Run, agentEnv []string, saltEnv string) (_ *harness, err error) {
 	m := store.Manifest
 	if agentEnv, err = resumedAgentEnv(m.Settings.AgentEnv, agentEnv); err != nil {
 		return nil, err
@@ -116,12 +118,15 @@ func (h *harness) assemble(ctx context.Context, m *record.Manifest, agentEnv []s
 
 // Close ends every sandbox and unlocks the run.
 func (h *harness) Close() error {
+	if h.Store == nil {
+		return h.Backend.Close()
+	}
 	return errors.Join(h.Backend.Close(), h.Store.Close())
 }
 
 // resumeCommand is what continues the run.
-func (h *harness) resumeCommand() string {
-	line := "agentbench run --resume " + shellWord(h.Store.Dir)
+func (h *harness) resumeCommand(command string) string {
+	line := "agentbench " + command + " --resume " + shellWord(h.Store.Dir)
 	for _, entry := range h.Store.Manifest.Settings.AgentEnv {
 		if strings.HasSuffix(entry, "=") {
 			line += " --agent-env " + entry + "VALUE"

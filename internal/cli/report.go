@@ -1,26 +1,40 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"agentbench/internal/record"
 	"agentbench/internal/report"
+	"agentbench/internal/view"
 )
 
+var reportFormats = []string{"markdown", "json", "html", "junit", "csv"}
+
 func newReport() *cobra.Command {
-	var path string
+	var path, format string
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "report [RUN]",
-		Short:   "Print a run's report as Markdown",
-		Example: "  agentbench report\n  agentbench report runs/20260330-100000 --json",
+		Short:   "Print a run's report",
+		Example: "  agentbench report\n  agentbench report runs/20260330-100000 --format html > report.html",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if asJSON && !cmd.Flags().Changed("format") {
+				format = "json"
+			} else if asJSON && format != "json" {
+				return errors.New("--json and --format disagree: keep one")
+			}
+			if err := checkChoice("format", format, reportFormats...); err != nil {
+				return err
+			}
 			if len(args) > 0 {
 				if cmd.Flags().Changed("summary") {
 					return errors.New("name the run once: as an argument, or with --summary")
@@ -33,15 +47,34 @@ func newReport() *cobra.Command {
 				return fmt.Errorf("%w: name a run that has ended, or make one with agentbench run", err)
 			case err != nil:
 				return err
-			case asJSON:
-				return printJSON(document)
 			}
-			fmt.Print(report.Markdown(summary, report.NameOrder))
-			return nil
+			return printReport(format, summary, document, cmd.Flags().Changed("format"))
 		},
 	}
 	cmd.Flags().StringVar(&path, "summary", filepath.Join(record.DefaultOutputDir, "latest", record.SummaryFile), "a summary `FILE`, or a run's folder")
+	cmd.Flags().StringVar(&format, "format", reportFormats[0], "the `FORMAT`: "+strings.Join(reportFormats, ", "))
+	completeChoices(cmd, "format", reportFormats...)
 	addJSONFlag(cmd, &asJSON)
 	allowPrefixes(cmd, "summary", "json")
 	return cmd
+}
+
+// printReport shortens Markdown only if that format was named: with no flag, it is whole, as it was in 0.2.9.
+func printReport(format string, s *record.Summary, document json.RawMessage, named bool) error {
+	switch format {
+	case "json":
+		return printJSON(document)
+	case "html":
+		return view.Report(os.Stdout, s)
+	case "junit":
+		return report.JUnit(os.Stdout, s)
+	case "csv":
+		return report.CSV(os.Stdout, s)
+	}
+	if named {
+		fmt.Print(report.Comment(s))
+	} else {
+		fmt.Print(report.Markdown(s, report.NameOrder))
+	}
+	return nil
 }

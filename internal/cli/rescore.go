@@ -97,11 +97,8 @@ func (f *rescoreFlags) rescore(ctx context.Context, dir string) (*rescored, erro
 		return result, err
 	}
 	result.NewRunDir = into.Dir
-	summary, err := into.Summarize()
-	if err != nil {
-		return nil, err
-	}
-	return result, seal(into, summary)
+	_, err = summarizeAndSeal(into)
+	return result, err
 }
 
 // contradictsBuiltin catches a run that names a built-in suite, with kinder weights or budgets.
@@ -157,6 +154,9 @@ func (f *rescoreFlags) createRescored(v *record.Verification) (*record.Run, erro
 		return nil, errors.New("--output-dir is inside the run, which must stay as it is: choose another")
 	}
 	m := v.Run.Manifest
+	if m.Arm != nil {
+		return nil, errors.New("new scores would have stopped this A/B test elsewhere, so they cannot form a run: drop --output-dir")
+	}
 	m.Version, m.RescoredFrom = Version, &record.Source{Name: filepath.Base(source), EvidenceRoot: v.Summary.EvidenceRoot}
 	return record.Create(f.outputDir, m)
 }

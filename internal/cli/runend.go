@@ -13,48 +13,56 @@ import (
 	"agentbench/internal/text"
 )
 
-// explainEnd says why a run is not complete and how to go on, with the exit code for that.
-func (h *harness) explainEnd(ctx context.Context, summary *record.Summary, runErr error) error {
-	stop, stopped := errors.AsType[*run.Stop](runErr)
-	resume := "\n  " + h.resumeCommand()
+// An ending is how far a run, or an A/B test, got.
+type ending struct {
+	// err is what run.Execute returned, or a later error of the store.
+	err  error
+	arms []*harness
+	// resume is the command that goes on, and progress what is finished, as in "3 of 9 episodes".
+	resume, progress string
+	complete         bool
+	errored          int
+}
+
+// explain says why the work is not complete and how to go on, with the exit code for that.
+func (e ending) explain(ctx context.Context) error {
+	stop, stopped := errors.AsType[*run.Stop](e.err)
+	resume := "\n  " + e.resume
 	switch {
-	case ctx.Err() != nil && !summary.Complete:
-		return &exitError{exitInterrupted, fmt.Sprintf("interrupted with %d of %d episodes finished. To go on:%s", summary.Scored, summary.Planned, resume)}
-	case stopped && stop.Reason == run.CannotStart:
-		return &exitError{exitIncomplete, fmt.Sprintf("stopped, because %s.\n%s%s%s", stop, h.quoteOutput(stop.Episodes), h.startHints(), resume)}
-	case stopped && stop.Reason == run.BrokenAgent:
-		return &exitError{exitIncomplete, fmt.Sprintf("stopped, because %s.\n%s%sTo score such episodes as failures, add --keep-going.\nIf the command or the adapter must change, start a new run. Otherwise fix the cause, and:%s",
-			stop, h.quoteOutput(stop.Episodes), h.workspaceHint(), resume)}
-	case runErr != nil && !stopped && ctx.Err() == nil:
-		return &exitError{exitIncomplete, fmt.Sprintf("%v\nFinished episodes are kept. Once that is put right:%s", runErr, resume)}
-	case summary.Errored > 0:
-		return &exitError{exitIncomplete, fmt.Sprintf("%s errored, and so the run is incomplete. To try again:%s", text.Count(summary.Errored, "episode"), resume)}
-	case stopped && !summary.Complete:
+	case ctx.Err() != nil && !e.complete:
+		return &exitError{exitInterrupted, fmt.Sprintf("interrupted with %s finished. To go on:%s", e.progress, resume)}
+	case stopped && (stop.Reason == run.CannotStart || stop.Reason == run.BrokenAgent):
+		h := e.arms[stop.Results[0].Arm]
+		return &exitError{exitIncomplete, fmt.Sprintf("stopped, because %s.\n%s%s%s", stop, h.quoteOutput(stop.Results), h.hints(stop.Reason), resume)}
+	case e.err != nil && !stopped && ctx.Err() == nil:
+		return &exitError{exitIncomplete, fmt.Sprintf("%v\nFinished episodes are kept. Once that is put right:%s", e.err, resume)}
+	case e.errored > 0 && !e.complete:
+		return &exitError{exitIncomplete, fmt.Sprintf("%s errored, and so the run is incomplete. To try again:%s", text.Count(e.errored, "episode"), resume)}
+	case stopped && !e.complete:
 		fmt.Fprintf(os.Stderr, "agentbench: stopped, because %s. To go on:%s\n", stop, text.Inert(resume))
 	}
 	return nil
 }
 
-func (h *harness) startHints() string {
-	return "Check its name and PATH. A script must be executable, with LF line ends: a #! line saved on Windows is not found.\n" +
-		h.workspaceHint() + "If the command itself is right, then once it can start:"
-}
-
-func (h *harness) workspaceHint() string {
-	if h.Store.Manifest.Agent.Mode != string(command.CLI) {
-		return ""
+func (h *harness) hints(reason run.StopReason) string {
+	hints := "To score such episodes as failures, add --keep-going.\n"
+	if reason == run.CannotStart {
+		hints = "Check its name and PATH. A script must be executable, with LF line ends: a #! line saved on Windows is not found.\n"
 	}
-	return "--agent-cli starts in the workspace: name your own files as {work_dir}/FILE.\n"
+	if h.Store.Manifest.Agent.Mode == string(command.CLI) {
+		hints += "It starts in the workspace: name your own files as {work_dir}/FILE.\n"
+	}
+	return hints + "If the command or the adapter must change, start a new run. Otherwise fix the cause, and:"
 }
 
 // quoteOutput shows the end of each episode's stderr, or else its stdout,
 // skipping one that says the same as the last.
-func (h *harness) quoteOutput(episodes []record.Entry) string {
+func (h *harness) quoteOutput(episodes []run.Result) string {
 	const mostLines = 15
 	var b strings.Builder
 	last := ""
 	for _, e := range episodes {
-		path, output := lastOutput(h.Store.Stored(e))
+		path, output := lastOutput(h.Store.Stored(e.Entry))
 		if output == "" || output == last {
 			continue
 		}

@@ -19,6 +19,8 @@ const (
 	redrawEvery = 250 * time.Millisecond
 	// heartbeatAfter is the silence after which a plain log shows signs of life.
 	heartbeatAfter = 45 * time.Second
+	// gaugeEvery is how many episodes a plain log shows between two readings of the Gauge.
+	gaugeEvery = 10
 )
 
 // Options say where and how much to show.
@@ -29,6 +31,9 @@ type Options struct {
 	Size func() (columns, rows int)
 	// Verbose also shows the agents' output, and each episode's notes.
 	Verbose bool
+	// Gauge, if set, says in a line of at most that many columns where a
+	// sequential test stands. The plan's size is then only a limit.
+	Gauge func(columns int) string
 }
 
 // A Console implements run.Progress. Close it before printing anything else.
@@ -98,10 +103,10 @@ func (c *Console) tick() {
 }
 
 // Started implements run.Progress.
-func (c *Console) Started(e record.Episode) episode.Watcher {
+func (c *Console) Started(label string) episode.Watcher {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	r := &row{console: c, label: e.Label(), began: time.Now()}
+	r := &row{console: c, label: label, began: time.Now()}
 	c.state.running = append(c.state.running, r)
 	return r
 }
@@ -121,10 +126,10 @@ func (r *row) Output(line string) {
 }
 
 // Finished implements run.Progress.
-func (c *Console) Finished(e record.Entry) {
+func (c *Console) Finished(label string, rec *record.Record) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s, rec, label := &c.state, e.Record, e.Label()
+	s := &c.state
 	s.running = slices.DeleteFunc(s.running, func(r *row) bool { return r.label == label })
 	switch {
 	case rec == nil:
@@ -138,6 +143,9 @@ func (c *Console) Finished(e record.Entry) {
 	}
 	if c.opts.Size == nil || c.opts.Verbose {
 		c.println(fmt.Sprintf("[%d/%d] %s %s %s", s.done(), s.planned, report.Mark(rec.Outcome.Status, c.opts.Style), text.Inert(label), result(rec)))
+		if c.opts.Gauge != nil && c.opts.Size == nil && s.done()%gaugeEvery == 0 {
+			c.println(c.opts.Gauge(80))
+		}
 	}
 	if c.opts.Verbose {
 		for _, note := range rec.Notes {

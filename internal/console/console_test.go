@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"agentbench/internal/record"
-	"agentbench/internal/task"
 )
 
 // watch shows a run of four episodes: one passes after a minute, while another prints escapes.
@@ -17,15 +16,14 @@ func watch(t *testing.T, opts Options) string {
 	synctest.Test(t, func(*testing.T) {
 		c := New(opts)
 		c.Begin(4, 0, 0)
-		info := &task.Info{ID: "t"}
-		quick, slow := record.Episode{Task: info, Seed: 1, Repeat: 1}, record.Episode{Task: info, Seed: 2, Repeat: 1}
+		const quick, slow = "t-seed1-run1", "t-seed2-run1"
 		c.Started(quick).Activity("running agent…")
 		c.Started(slow).Activity("thinking\x1b[31m")
 		time.Sleep(time.Minute)
 		synctest.Wait()
-		c.Finished(record.Entry{Episode: quick, Record: &record.Record{Judgement: record.Judgement{
+		c.Finished(quick, &record.Record{Judgement: record.Judgement{
 			Passed: true, Overall: new(1.0), Outcome: record.Outcome{Status: record.Passed},
-		}}})
+		}})
 		time.Sleep(redrawEvery)
 		synctest.Wait()
 		c.Close()

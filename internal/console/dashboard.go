@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,7 +29,11 @@ func (c *Console) erase() string {
 // row however narrow the terminal is.
 func (c *Console) draw() {
 	columns, rows := c.opts.Size()
-	lines := c.state.dashboard(columns, rows, c.opts.Style)
+	lines := c.state.dashboard(columns, rows-1, c.opts.Style)
+	if c.opts.Gauge != nil {
+		lines[0] = strings.Replace(lines[0], " left", " left at most", 1)
+		lines = slices.Insert(lines, 0, c.opts.Gauge(columns))
+	}
 	fmt.Fprint(c.opts.Out, c.erase()+"\x1b[?7l"+strings.Join(lines, "\n")+"\x1b[?7h\n")
 	c.drawn = len(lines)
 }

@@ -101,6 +101,20 @@ func (r *Run) setSequence(s *Sequence, digest string) {
 	}
 }
 
+// Sibling opens an arm of r's A/B test, which is r itself or a run beside it.
+func (r *Run) Sibling(arm string) (*Run, error) {
+	if r.Manifest.Arm.Name == arm {
+		return r, nil
+	}
+	dirs, _ := Folders(filepath.Dir(r.Dir))
+	for _, dir := range dirs {
+		if other, err := Open(dir); err == nil && other.Manifest.Arm != nil && *other.Manifest.Arm == (Arm{arm, r.Manifest.Arm.Margin, r.Manifest.Arm.Test}) {
+			return other, nil
+		}
+	}
+	return nil, fmt.Errorf("arm %s of this A/B test is not beside %s: put both runs in one folder", arm, r.Dir)
+}
+
 // Surplus lists the folders of episodes that were begun after the first pairs.
 func (r *Run) Surplus(pairs int) (folders []string) {
 	whole := r.Manifest.Plan

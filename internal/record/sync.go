@@ -22,6 +22,9 @@ func (r *Run) Sync(batch []Entry) error {
 	if files >= manyFiles && syncFileSystem(r.Dir) == nil {
 		return nil
 	}
+	if len(batch) == 0 {
+		return nil
+	}
 	paths := map[string]bool{".": true}
 	for _, e := range batch {
 		paths[path.Join(e.Folder, RecordFile)] = true

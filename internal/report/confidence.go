@@ -75,13 +75,3 @@ func largestK(byK map[string]*float64) string {
 	}
 	return ""
 }
-
-// SequenceVerdict says where an A/B test stands.
-func SequenceVerdict(s *record.Sequence) string {
-	verdict := map[stats.Verdict]string{
-		stats.AWins: "A is better", stats.BWins: "B is better", stats.Undecided: "Undecided",
-		stats.Equal: fmt.Sprintf("A and B are equal within %g", s.Margin),
-	}[s.Verdict]
-	return fmt.Sprintf("%s after %s: A minus B is %+.2f, and between %+.2f and %+.2f on these tasks (95%%).",
-		verdict, text.Count(s.Pairs, "pair"), s.Difference.Estimate, s.Difference.Low, s.Difference.High)
-}

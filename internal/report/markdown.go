@@ -25,20 +25,54 @@ const (
 // Markdown is the whole report, with a row for each episode.
 func Markdown(s *record.Summary, order ColumnOrder) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "# %s\n\n", Escape(s.Suite.Name))
-	if s.Suite.Description != "" {
-		fmt.Fprintf(&b, "%s\n\n", Escape(s.Suite.Description))
-	}
-	writeAggregate(&b, s)
+	writeIntroduction(&b, s)
 	writeEpisodes(&b, s, weightedDimensions(s, order))
 	writeGroups(&b, "Families", "Family", s.ByFamily)
 	writeGroups(&b, "Tags", "Tag", s.ByTag)
-	for i, p := range problems(s) {
+	writeFailures(&b, problems(s))
+	return b.String()
+}
+
+func writeIntroduction(b *strings.Builder, s *record.Summary) {
+	fmt.Fprintf(b, "# %s\n\n", Escape(s.Suite.Name))
+	if s.Suite.Description != "" {
+		fmt.Fprintf(b, "%s\n\n", Escape(s.Suite.Description))
+	}
+	writeAggregate(b, s)
+}
+
+func writeFailures(b *strings.Builder, list []*problem) {
+	for i, p := range list {
 		if i == 0 {
 			b.WriteString("\n## Failures\n\n")
 		}
-		fmt.Fprintf(&b, "- %s: %s\n", Escape(p.where()), CodeSpan(p.first.Outcome.Detail))
+		fmt.Fprintf(b, "- %s: %s\n", Escape(p.where()), CodeSpan(p.first.Outcome.Detail))
 	}
+}
+
+// commentBytes is what GitHub allows in a comment.
+const commentBytes = 65_536
+
+// Comment is Markdown that fits a pull request's comment. A run too large for
+// a row per episode gets one per task, and only its first failures.
+func Comment(s *record.Summary) string {
+	const shortestRow = 40
+	if len(s.Rows) < commentBytes/shortestRow {
+		if whole := Markdown(s, NameOrder); len(whole) <= commentBytes {
+			return whole
+		}
+	}
+	const mostTasks, mostFailures = 200, 15
+	var b strings.Builder
+	writeIntroduction(&b, s)
+	writeHeader(&b, "Tasks", taskHeader...)
+	tasks := s.ByTask()
+	for _, rows := range tasks[:min(len(tasks), mostTasks)] {
+		writeRow(&b, taskRow(Escape(text.Clip(rows[0].TaskID, 60)), rows)...)
+	}
+	failures := problems(s)
+	writeFailures(&b, failures[:min(len(failures), mostFailures)])
+	fmt.Fprintf(&b, "\nThis is shortened to fit a comment. The run's %s has every episode.\n", record.MarkdownFile)
 	return b.String()
 }
 

@@ -41,3 +41,22 @@ func TestTextStaysText(t *testing.T) {
 		t.Errorf("an escape reached the terminal: %q", got)
 	}
 }
+
+func TestNoCellIsAFormula(t *testing.T) {
+	for cell, want := range map[string]string{"=1+1": "'=1+1", "\t@x": "'@x", "a;-1": "a;'-1", `a;"+1`: `a;'"+1`, "a=b": "a=b"} {
+		if got := textCell(cell); got != want {
+			t.Errorf("textCell(%q) = %q, want %q", cell, got, want)
+		}
+	}
+}
+
+func TestLargeRunFitsAComment(t *testing.T) {
+	s := &record.Summary{}
+	for seed := range int64(5000) {
+		outcome := record.Outcome{Status: record.Failed, Cause: record.WrongWork, Detail: strings.Repeat("long ", 200+int(seed))}
+		s.Rows = append(s.Rows, record.Row{TaskID: "t", Seed: seed, Overall: new(0.0), Outcome: outcome})
+	}
+	if got := Comment(s); len(got) > commentBytes || !strings.Contains(got, "| t | 0/5000 |") {
+		t.Errorf("%d bytes:\n%.500s", len(got), got)
+	}
+}

@@ -77,10 +77,12 @@ func scoreLine(s *record.Summary, style text.Style) string {
 		s.Passed, s.Scored, percent(s.PassRate), fixed(average(s, record.Overall)), s.Errored))
 }
 
+var taskHeader = []string{"Task", "Passed", "Overall", "Success", "Safety", "Time", "Errors"}
+
 func taskTable(s *record.Summary, style text.Style) string {
-	header := []string{"Task", "Passed", "Overall", "Success", "Safety", "Time"}
-	if s.Errored > 0 {
-		header = append(header, "Errors")
+	header := taskHeader
+	if s.Errored == 0 {
+		header = header[:len(header)-1]
 	}
 	table := text.Table{Rows: [][]string{header}, RightFrom: 1}
 	for _, rows := range s.ByTask() {

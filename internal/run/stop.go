@@ -2,7 +2,6 @@ package run
 
 import (
 	"slices"
-	"sync"
 
 	"agentbench/internal/record"
 )
@@ -10,8 +9,8 @@ import (
 // A Stop is a rule's decision to end a run early. The run can be resumed.
 type Stop struct {
 	Reason StopReason
-	// Episodes are those that led to it.
-	Episodes []record.Entry
+	// Results are those that led to it. They are of one arm.
+	Results []Result
 }
 
 // StopReason names a rule.
@@ -19,6 +18,7 @@ type StopReason string
 
 // The rules.
 const (
+	Decided     StopReason = "the rest of the plan is not needed"
 	FailedFast  StopReason = "an episode did not pass, and --fail-fast is set"
 	CannotStart StopReason = "the agent's command cannot start"
 	BrokenAgent StopReason = "the first three episodes all exited with an error, having done nothing"
@@ -33,21 +33,19 @@ const probation = 3
 type stopRules struct {
 	failFast bool
 
-	mu sync.Mutex
 	// trusted is set once the agent is past its probation.
 	trusted bool
 	// duds exited with an error having done nothing. Those of the probation are also in first.
-	duds, first []record.Entry
+	duds  []record.Entry
+	first []Result
 }
 
-func (r *stopRules) observe(e record.Entry, position int) *Stop {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+func (r *stopRules) observe(e Result, position int) *Stop {
 	rec := e.Record
 	switch dud := rec.Outcome.Cause == record.Crash && rec.Idle; {
 	case r.trusted:
 	case dud:
-		if r.duds = append(r.duds, e); position < probation {
+		if r.duds = append(r.duds, e.Entry); position < probation {
 			r.first = append(r.first, e)
 		}
 	case position < probation:
@@ -55,11 +53,11 @@ func (r *stopRules) observe(e record.Entry, position int) *Stop {
 	}
 	switch {
 	case rec.Outcome.Cause == record.CannotStart:
-		return &Stop{CannotStart, []record.Entry{e}}
+		return &Stop{CannotStart, []Result{e}}
 	case len(r.first) == probation:
 		return &Stop{BrokenAgent, slices.Clone(r.first)}
 	case r.failFast && !rec.Passed:
-		return &Stop{FailedFast, []record.Entry{e}}
+		return &Stop{FailedFast, []Result{e}}
 	}
 	return nil
 }

@@ -1,0 +1,51 @@
+package report
+
+import (
+	"encoding/csv"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"agentbench/internal/record"
+	"agentbench/internal/score"
+	"agentbench/internal/text"
+)
+
+// CSV writes a row for each episode. What was not observed is an empty cell.
+func CSV(w io.Writer, s *record.Summary) error {
+	out := csv.NewWriter(w)
+	_ = out.Write(slices.Concat(
+		[]string{"task_id", "family", "seed", "run", "status", "cause", "passed", record.Overall}, score.Dimensions(),
+		[]string{"duration_seconds", "cost_usd", "detail"}))
+	number := func(x *float64) string {
+		if x == nil {
+			return ""
+		}
+		return plain(x)
+	}
+	for _, row := range s.Rows {
+		cells := []string{
+			textCell(row.TaskID), textCell(row.Family), strconv.FormatInt(row.Seed, 10), strconv.Itoa(row.Repeat),
+			textCell(string(row.Outcome.Status)), textCell(string(row.Outcome.Cause)), strconv.FormatBool(row.Passed), number(row.Overall),
+		}
+		for _, name := range score.Dimensions() {
+			cells = append(cells, number(row.Scores[name]))
+		}
+		_ = out.Write(append(cells, number(&row.DurationSeconds), number(row.CostUSD), textCell(row.Outcome.Detail)))
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// textCell keeps a spreadsheet from reading a formula: at the start of the
+// cell, or after a semicolon, where some locales split cells.
+func textCell(s string) string {
+	parts := strings.Split(text.Line(s, longestText), ";")
+	for i, part := range parts {
+		if start := []rune(strings.TrimLeft(part, ` "`)); len(start) > 0 && strings.ContainsRune("=+-@＝＋－＠", start[0]) {
+			parts[i] = "'" + part
+		}
+	}
+	return strings.Join(parts, ";")
+}

@@ -1,0 +1,158 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"agentbench/internal/record"
+)
+
+// A sitting is one Execute call.
+type sitting struct {
+	arms  []*arm
+	opts  Options
+	halt  context.CancelCauseFunc
+	ended chan Result
+	// deciding makes the stop rules see one Result at a time.
+	deciding sync.Mutex
+}
+
+type arm struct {
+	Arm
+	rules stopRules
+	// finished marks, in plan order, the episodes that need no more work.
+	finished []bool
+	launched int
+}
+
+func (a *arm) label(e record.Episode) string { return strings.TrimSpace(a.Name + " " + e.Label()) }
+
+func (s *sitting) survey() error {
+	planned, passed, failed := 0, 0, 0
+	for i, a := range s.arms {
+		for e := range a.Store.Manifest.Plan.Episodes() {
+			rec, err := a.Store.Finished(e)
+			if err != nil {
+				return err
+			}
+			if planned++; rec != nil {
+				s.checkUntil(Result{record.Entry{Episode: e, Record: rec}, i, len(a.finished)})
+				if rec.Passed {
+					passed++
+				} else {
+					failed++
+				}
+			}
+			a.finished = append(a.finished, rec != nil)
+		}
+	}
+	s.opts.Progress.Begin(planned, passed, failed)
+	return nil
+}
+
+func (s *sitting) checkUntil(r Result) {
+	if s.opts.Until != nil && s.opts.Until(r) {
+		s.halt(&Stop{Reason: Decided, Results: []Result{r}})
+	}
+}
+
+func (s *sitting) schedule(ctx context.Context) {
+	slots := make(chan struct{}, max(1, s.opts.Concurrency))
+	var running sync.WaitGroup
+	defer running.Wait()
+	index := -1
+	for e := range s.arms[0].Store.Manifest.Plan.Episodes() {
+		index++
+		for turn := range s.arms {
+			// The arms take turns to go first.
+			i := (turn + index) % len(s.arms)
+			if s.arms[i].finished[index] {
+				continue
+			}
+			// A cancelled episode gives up its slot, so this cannot block for long.
+			if slots <- struct{}{}; ctx.Err() != nil {
+				return
+			}
+			result, position := Result{record.Entry{Episode: e}, i, index}, s.arms[i].launched
+			s.arms[i].launched++
+			running.Go(func() {
+				s.work(ctx, result, position)
+				<-slots
+			})
+		}
+	}
+}
+
+// retryWaits has one element for each further attempt after a transient fault.
+var retryWaits = []time.Duration{250 * time.Millisecond, time.Second}
+
+// work sees one episode through. It is its arm's position-th in this sitting, from 0.
+func (s *sitting) work(ctx context.Context, r Result, position int) {
+	a := s.arms[r.Arm]
+	watcher := s.opts.Progress.Started(a.label(r.Episode))
+	rec, err := a.Runner.Run(ctx, r.Episode, watcher)
+	for _, wait := range retryWaits {
+		if err != nil || !rec.Outcome.Cause.Transient() {
+			break
+		}
+		watcher.Activity("waiting to retry…")
+		if err = sleep(ctx, wait); err == nil {
+			rec, err = a.Runner.Run(ctx, r.Episode, watcher)
+		}
+	}
+	if err != nil {
+		s.halt(err)
+		s.opts.Progress.Finished(a.label(r.Episode), nil)
+		return
+	}
+	r.Record = rec
+	s.deciding.Lock()
+	if stop := a.rules.observe(r, position); stop != nil {
+		s.halt(stop)
+	} else if ctx.Err() == nil {
+		s.checkUntil(r)
+	}
+	s.deciding.Unlock()
+	s.ended <- r
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// syncBatch is the most episodes that wait to be flushed to disk.
+const syncBatch = 256
+
+// syncAndReport flushes episodes in batches, so that none waits for the disk
+// and none is reported before it is durable.
+func (s *sitting) syncAndReport() (firstErr error) {
+	// Within this time, the next batch gathers.
+	const pause = 20 * time.Millisecond
+	for first := range s.ended {
+		time.Sleep(pause)
+		batches := make([][]record.Entry, len(s.arms))
+		batches[first.Arm] = []record.Entry{first.Entry}
+		for range len(s.ended) {
+			r := <-s.ended
+			batches[r.Arm] = append(batches[r.Arm], r.Entry)
+		}
+		for i, a := range s.arms {
+			if err := a.Store.Sync(batches[i]); err != nil {
+				firstErr = cmp.Or(firstErr, err)
+				s.halt(err)
+			}
+			for _, e := range batches[i] {
+				s.opts.Progress.Finished(a.label(e.Episode), e.Record)
+			}
+		}
+	}
+	return firstErr
+}
