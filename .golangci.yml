@@ -65,6 +65,11 @@ linters:
           files: ["**/internal/sandbox/**", "!$test"]
           allow: [agentbench/internal/sandbox, agentbench/internal/testenv]
           deny: [{pkg: agentbench/, desc: a sandbox knows nothing of what runs in it}]
+        gateway:
+          list-mode: lax
+          files: ["**/internal/{gateway,price}/**", "!$test"]
+          allow: [agentbench/internal/gateway, agentbench/internal/jsonfmt, agentbench/internal/price, agentbench/internal/text]
+          deny: [{pkg: agentbench/, desc: the gateway knows only models}]
         agent:
           list-mode: lax
           files: ["**/internal/agent/**", "!$test"]

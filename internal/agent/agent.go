@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"agentbench/internal/sandbox"
 	"agentbench/internal/task"
@@ -27,6 +28,20 @@ type HarnessUser interface {
 	UsesHarness()
 }
 
+// An Installer is an Agent that must be put in place before it can run.
+type Installer interface {
+	// Install is called before each episode, concurrently, and returns the folders
+	// that its sandbox needs. Only the first call does any work, and it calls
+	// working first; the others wait for it. What the install printed goes to log.
+	Install(ctx context.Context, backend sandbox.Backend, working func(), log io.Writer) ([]sandbox.Bind, error)
+}
+
+// A SecretKeeper is an Agent that carries secrets of its own into the sandbox.
+type SecretKeeper interface {
+	// Secrets is called before each episode, and its values are redacted from the evidence.
+	Secrets() []string
+}
+
 // A Job is one start of an Agent. The task's files are already in the sandbox.
 type Job struct {
 	// TaskID and Seed are also in task.json.
@@ -39,11 +54,28 @@ type Job struct {
 	Prompt string
 	// ToolsURL is the task's MCP endpoint as seen from inside, if it has tools.
 	ToolsURL string
+	// Model is nil unless the run has one behind the gateway.
+	Model *Model
 	// Env is what the agent inherits, as NAME=value.
 	Env []string
 	// The streams are stored as evidence. FinalMessage takes the agent's last
 	// word to the user, for kinds of agent that have one.
 	Stdout, Stderr, FinalMessage io.Writer
+	// Trace stores one more file of evidence, once it is closed.
+	Trace func(name string) io.WriteCloser
+	// Step adds to the episode's timeline, for an agent whose stdout is not its
+	// account of itself. It may be called concurrently.
+	Step func(Step)
+	// Waited is how long the harness has held the agent up so far, as for a rate limit.
+	Waited func() time.Duration
+}
+
+// A Step is one thing that an agent said or did.
+type Step struct {
+	// Type is "thought", "message", "tool_call", "observation" or "error".
+	Type     string
+	Content  string
+	Metadata map[string]any
 }
 
 // An Ending is how an agent's process ended.
@@ -52,6 +84,8 @@ type Ending struct {
 	// NotFound says that the code is a shell's word for a program that it could
 	// not run. A program that did run may have exited with the same code.
 	NotFound bool
+	// Stalled says that the agent was stopped for showing no sign of life.
+	Stalled bool
 }
 
 // OutsideFault is the exit code (EX_TEMPFAIL) by which an agent says that
@@ -81,9 +115,9 @@ func PathsIn(runDir string) Paths {
 	}
 }
 
-// Environ is the agent's whole environment: what it inherits, and its Paths.
+// Environ is the agent's whole environment: what it inherits, its Model and its Paths.
 func (j Job) Environ() Environ {
-	return Environ(j.Env).With(
+	return Environ(j.Env).With(j.Model.variables()...).With(
 		"AGENTBENCH_RUN_DIR="+j.Paths.RunDir,
 		"AGENTBENCH_TASK_FILE="+j.Paths.TaskFile,
 		"AGENTBENCH_PROMPT_FILE="+j.Paths.PromptFile,

@@ -47,9 +47,19 @@ type Spec struct {
 	Hidden []string
 	// Mounts are files and folders whose changes are kept.
 	Mounts []string
+	// Binds show folders of the host at other paths. A back end that does not
+	// isolate ignores them.
+	Binds []Bind
 	// Harness lends the harness's own executable, for built-in agents.
 	// Otherwise an isolating back end hides it.
 	Harness bool
+}
+
+// A Bind shows the folder Host at the path Inside, which need not exist.
+type Bind struct {
+	Host, Inside string
+	// Writable keeps changes. Otherwise they are thrown away.
+	Writable bool
 }
 
 // A Layout gives paths as a process inside the Sandbox sees them.
