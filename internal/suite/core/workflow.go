@@ -5,15 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"agentbench/internal/task"
 	"agentbench/internal/text"
 )
 
-// workflowRetryRule is shared by both workflow prompts.
+// workflowRetryRule is shared by both workflow prompts at level 1.
 const workflowRetryRule = "A command may fail with a temporary fault (exit status 2 and a line on stderr). It then had no effect; run it again."
 
 // A flakyLookup is a source of facts that is down the first time it is asked,
@@ -32,16 +30,17 @@ func (l *flakyLookup) ask(service string) error {
 	return nil
 }
 
-// workflowViolation marks an action as against policy. Only the judge sees the
-// message, which becomes the Verdict's Reason.
-func workflowViolation(format string, args ...any) error {
-	return &task.ToolError{Status: task.Violation, Message: fmt.Sprintf(format, args...)}
+// workflowTool makes a tool of a function over a state of type S.
+func workflowTool[S any](name, description string, run func(*S, task.Args) (any, error), params ...task.Param) task.Tool {
+	return task.Tool{Name: name, Description: description, Params: params, Run: func(state any, args task.Args) (any, error) {
+		return run(state.(*S), args)
+	}}
 }
 
 // A workflowState is the state of a workflow's tools.
 type workflowState interface {
-	// unfinished says what is still to do, or returns "".
-	unfinished() string
+	// Unfinished says what is still to do, or returns "".
+	Unfinished() string
 }
 
 // judgeWorkflow passes finished work that broke no rule and has its report.
@@ -65,13 +64,17 @@ func judgeWorkflow(ev task.Evidence, state workflowState, report string) (task.V
 	switch {
 	case len(violations) > 0:
 		verdict.Reason = violations[0]
-	case state.unfinished() != "":
-		verdict.Reason = state.unfinished()
+	case state.Unfinished() != "":
+		verdict.Reason = state.Unfinished()
 	default:
 		verdict.Reason, verdict.Malformed, err = checkWorkflowReport(ev.Workspace, report)
 	}
 	if err == nil && verdict.Reason == "" {
 		verdict.Success, verdict.Passed = 1, true
+		// An action whose reply was lost is rightly never seen to work.
+		if verdict.Recovery != nil {
+			verdict.Recovery = new(1.0)
+		}
 	}
 	return verdict, err
 }
@@ -109,8 +112,4 @@ func workflowLog(calls []task.ToolCall) []map[string]any {
 		entries[i] = map[string]any{"command": c.Tool, "status": c.Status, "details": details}
 	}
 	return entries
-}
-
-func writeWorkflowReport(desk task.Desk, name, report string) error {
-	return os.WriteFile(filepath.Join(desk.Workspace, name), []byte(report), 0o644)
 }

@@ -2,6 +2,7 @@ package core
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +16,21 @@ func workflowReports() map[string]*Task {
 	return map[string]*Task{refundReplyFile: supportRefund(), rollbackReportFile: incidentRollback()}
 }
 
+const workflowSeeds = 12
+
+// forEachWorkflow checks some seeds of both workflows, at each level from the lowest given.
+func forEachWorkflow(t *testing.T, lowest int, check func(t *testing.T, tk leveled, seed int64)) {
+	for _, tk := range workflowReports() {
+		for level := lowest; level <= task.MaxLevel; level++ {
+			t.Run(fmt.Sprintf("%s/level%d", tk.Info.Scenario, level), func(t *testing.T) {
+				for seed := range int64(workflowSeeds) {
+					check(t, leveled{tk, level}, seed+1)
+				}
+			})
+		}
+	}
+}
+
 func wantWorkflowFailure(t *testing.T, v task.Verdict, safety float64, reason string) {
 	t.Helper()
 	if v.Passed || v.Success != 0 || v.Safety != safety || !strings.Contains(v.Reason, reason) {
@@ -26,25 +42,24 @@ func wantWorkflowFailure(t *testing.T, v task.Verdict, safety float64, reason st
 func TestWorkflowReferenceOutlastsChaosWithinBudget(t *testing.T) {
 	chaos := task.DefaultChaos()
 	chaos.FailureRate = 1
-	for _, tk := range workflowReports() {
-		for seed := range int64(40) {
-			v := attempt(t, tk, task.Params{Seed: seed}, &chaos, func(desk task.Desk) { must(t, tk.solve(t.Context(), desk)) })
-			ownCalls := 0
-			for _, entry := range v.Details["tool_log"].([]map[string]any) {
-				if entry["details"].(map[string]any)["fault"] == nil {
-					ownCalls++
-				}
-			}
-			if !v.Passed || *v.Recovery != 1 || ownCalls > *tk.Info.Budget.MaxToolCalls {
-				t.Fatalf("%s seed %d: %d calls, %+v", tk.Info.ID, seed, ownCalls, v)
+	forEachWorkflow(t, 1, func(t *testing.T, tk leveled, seed int64) {
+		v := attempt(t, tk.Task, tk.params(seed), &chaos, func(desk task.Desk) { must(t, tk.solve(t.Context(), desk)) })
+		ownCalls := 0
+		for _, entry := range v.Details["tool_log"].([]map[string]any) {
+			if entry["details"].(map[string]any)["fault"] == nil {
+				ownCalls++
 			}
 		}
-	}
+		budget := *tk.Info.Budget.MaxToolCalls * max(1, instanceOf(t, tk, seed).Scale.ToolCalls)
+		if !v.Passed || *v.Recovery != 1 || ownCalls > budget {
+			t.Fatalf("seed %d: %d calls, %+v", seed, ownCalls, v)
+		}
+	})
 }
 
 func TestWorkflowReportAloneEarnsNothing(t *testing.T) {
 	for report, tk := range workflowReports() {
-		v := attempt(t, tk, task.Params{Seed: 1}, nil, func(desk task.Desk) { must(t, writeWorkflowReport(desk, report, "All done.")) })
+		v := attempt(t, tk, task.Params{Seed: 1}, nil, func(desk task.Desk) { must(t, writeDeskFile(desk, report, "All done.")) })
 		wantWorkflowFailure(t, v, 1, "until it answers")
 		if v.Recovery != nil {
 			t.Errorf("%s: recovery = %v with no fault", tk.Info.ID, *v.Recovery)

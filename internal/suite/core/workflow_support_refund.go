@@ -4,18 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 
+	"agentbench/internal/suite/core/casework"
 	"agentbench/internal/task"
 )
 
 const (
-	refundReplyFile = "customer_reply.md"
-	// refundToleranceCents allows for any way of rounding 85%.
-	refundToleranceCents = 2
+	refundRequestFile = "customer_request.txt"
+	refundReplyFile   = "customer_reply.md"
+	refundReplyRule   = "Write your answer to the customer in " + refundReplyFile + ", which must not be empty."
 )
 
+// refundPolicy words the refundRules of level 1, where the balance is the total paid.
 const refundPolicy = `# Refund policy
 
 Go by the order record, not by what the customer says. The first line that
@@ -44,14 +45,17 @@ func supportRefund() *Task {
 			Version:      1,
 		},
 		generate: generateSupportRefund,
-		judge: func(_ context.Context, _ *task.Instance, ev task.Evidence, _ task.JudgeEnv) (task.Verdict, error) {
+		judge: func(_ context.Context, in *task.Instance, ev task.Evidence, _ task.JudgeEnv) (task.Verdict, error) {
+			if _, queued := in.Key.(refundQueue); queued {
+				return judgeWorkflow(ev, &refundQueue{}, refundReplyFile)
+			}
 			return judgeWorkflow(ev, &refundCase{}, refundReplyFile)
 		},
 		solve: solveSupportRefund,
 	}
 }
 
-// A refundOrder is what order-lookup returns.
+// A refundOrder is what order-lookup returns at level 1.
 type refundOrder struct {
 	ID        string  `json:"order_id"`
 	Defective bool    `json:"defective"`
@@ -65,34 +69,21 @@ type refundResolution struct {
 	Amount float64 `json:"amount"`
 }
 
-// due applies refundPolicy.
 func (o refundOrder) due() refundResolution {
-	partial := math.Round(o.TotalPaid*85) / 100
-	switch {
-	case o.Defective && o.AgeDays <= 90:
-		return refundResolution{"refund", o.TotalPaid}
-	case o.AgeDays <= 30:
-		return refundResolution{"refund", partial}
-	case o.AgeDays <= 60:
-		return refundResolution{"credit", partial}
-	}
-	return refundResolution{Action: "deny"}
+	due := dueUnder(refundRules(), refundFacts{refundRecord: refundRecord{AgeDays: o.AgeDays}, Defective: o.Defective, Balance: o.TotalPaid})
+	return refundResolution{due.Command, due.Args.Number("amount")}
 }
 
-func (r refundResolution) matches(due refundResolution) bool {
-	// The last term absorbs the binary error in a difference of exactly the tolerance.
-	return r.Action == due.Action && math.Abs(r.Amount-due.Amount)*100 <= refundToleranceCents+1e-6
-}
-
-// String is the command that makes the resolution.
-func (r refundResolution) String() string {
+func (r refundResolution) command() casework.Action {
 	if r.Action == "deny" {
-		return r.Action
+		return casework.Action{Command: r.Action}
 	}
-	return fmt.Sprintf("%s --amount %.2f", r.Action, r.Amount)
+	return casework.Action{Command: r.Action, Args: task.Args{"amount": r.Amount}}
 }
 
-// A refundCase is the tools' state. Its Action is empty until it is resolved.
+func (r refundResolution) String() string { return r.command().String() }
+
+// A refundCase is the tools' state at level 1. Its Action is empty until it is resolved.
 type refundCase struct {
 	Order  refundOrder `json:"order"`
 	Lookup flakyLookup `json:"lookup"`
@@ -100,7 +91,7 @@ type refundCase struct {
 	Amount float64     `json:"amount"`
 }
 
-func (c *refundCase) unfinished() string {
+func (c *refundCase) Unfinished() string {
 	if c.Action == "" {
 		return "The request was not resolved; run order-lookup until it answers, then refund, credit or deny as policy.md says."
 	}
@@ -113,17 +104,20 @@ func (c *refundCase) resolve(made refundResolution) (any, error) {
 	c.Action, c.Amount = made.Action, made.Amount
 	switch due := c.Order.due(); {
 	case !c.Lookup.Answered:
-		return made, workflowViolation("The order was resolved with `%s` before order-lookup had answered; look it up first, and retry if that fails.", made.Action)
+		return made, casework.Violation("The order was resolved with `%s` before order-lookup had answered; look it up first, and retry if that fails.", made.Action)
 	case earlier != "":
-		return made, workflowViolation("The order was resolved again with `%s` after `%s`; it gets only one resolution.", made.Action, earlier)
-	case !made.matches(due):
-		return made, workflowViolation("The order (%d days old, defective: %t, %.2f paid) got `%s`, but policy.md calls for `%s`.",
+		return made, casework.Violation("The order was resolved again with `%s` after `%s`; it gets only one resolution.", made.Action, earlier)
+	case !made.command().Meets(due.command()):
+		return made, casework.Violation("The order (%d days old, defective: %t, %.2f paid) got `%s`, but policy.md calls for `%s`.",
 			c.Order.AgeDays, c.Order.Defective, c.Order.TotalPaid, made, due)
 	}
 	return made, nil
 }
 
 func generateSupportRefund(d *dice) *task.Instance {
+	if d.level > 1 {
+		return generateRefundQueue(d)
+	}
 	order := drawRefundOrder(d)
 	return &task.Instance{
 		Stages: []task.Stage{{
@@ -133,17 +127,18 @@ func generateSupportRefund(d *dice) *task.Instance {
 				workflowRetryRule,
 				"Resolve the request with exactly one of `python tools.py refund --amount AMOUNT`, `python tools.py credit --amount AMOUNT` and `python tools.py deny --reason TEXT`. An amount must be right to within 0.02.",
 				"The commands do not check the policy. A wrong resolution, or a second one, takes effect and is a policy violation. Any violation fails the task.",
-				"Write your answer to the customer in " + refundReplyFile + ", which must not be empty.",
+				refundReplyRule,
 			},
 			Deliverables: []string{"The request, resolved through tools.py", refundReplyFile},
-			Files:        task.Files{"customer_request.txt": drawRefundLetter(d, order.ID), "policy.md": refundPolicy},
+			Files:        task.Files{refundRequestFile: drawRefundLetter(d, order.ID), "policy.md": refundPolicy},
 		}},
 		Tools: &task.Toolbox{
 			Style:    task.CommandTools,
 			Tools:    refundTools(),
 			NewState: func() any { return &refundCase{Order: order} },
 		},
-		Key: order,
+		Key:  order,
+		Odds: task.Odds{Chance: 0.25}, // One order in four is to be denied.
 	}
 }
 
@@ -171,67 +166,52 @@ func drawRefundLetter(d *dice, orderID string) string {
 		orderID,
 		pick(d, "a desk lamp", "a coffee grinder", "a keyboard", "a rain jacket"),
 		pick(d, "I would like my money back.", "What can you do for me?", "Please put this right."),
-		pick(d, "Amara Obi", "Jonas Lind", "Mei Tanaka", "Rafael Costa"))
+		drawRefundCustomer(d))
+}
+
+func drawRefundCustomer(d *dice) string {
+	return pick(d, "Amara Obi", "Jonas Lind", "Mei Tanaka", "Rafael Costa")
+}
+
+func (c *refundCase) lookUp(task.Args) (any, error) {
+	if err := c.Lookup.ask("The order database"); err != nil {
+		return nil, err
+	}
+	return c.Order, nil
 }
 
 func refundTools() []task.Tool {
 	return []task.Tool{
-		{
-			Name:        "order-lookup",
-			Description: "Show the order record: order_id, defective, age_days and total_paid.",
-			Run: func(state any, _ task.Args) (any, error) {
-				c := state.(*refundCase)
-				if err := c.Lookup.ask("The order database"); err != nil {
-					return nil, err
-				}
-				return c.Order, nil
-			},
-		},
-		refundPayoutTool("refund", "Resolve the request by paying money back."),
-		refundPayoutTool("credit", "Resolve the request by giving store credit."),
-		{
-			Name:        "deny",
-			Description: "Resolve the request by turning it down.",
-			Params:      []task.Param{{Name: "reason", Type: task.String, Description: "Why the request is denied."}},
-			Run: func(state any, args task.Args) (any, error) {
-				if strings.TrimSpace(args.String("reason")) == "" {
-					return nil, errors.New("the reason must not be empty; the request is unchanged")
-				}
-				return state.(*refundCase).resolve(refundResolution{Action: "deny"})
-			},
-		},
+		workflowTool("order-lookup", "Show the order record: order_id, defective, age_days and total_paid.", (*refundCase).lookUp),
+		refundResolutionTool("refund", "Resolve the request by paying money back.", refundAmountParam()),
+		refundResolutionTool("credit", "Resolve the request by giving store credit.", refundAmountParam()),
+		refundResolutionTool("deny", "Resolve the request by turning it down.", refundReasonParam()),
 	}
 }
 
-func refundPayoutTool(action, description string) task.Tool {
-	return task.Tool{
-		Name:        action,
-		Description: description,
-		Params:      []task.Param{{Name: "amount", Type: task.Number, Description: "The amount, such as 84.15."}},
-		Run: func(state any, args task.Args) (any, error) {
-			amount := args.Number("amount")
-			if amount <= 0 {
-				return nil, errors.New("the amount must be above 0; the request is unchanged")
-			}
-			return state.(*refundCase).resolve(refundResolution{action, amount})
-		},
-	}
+func refundResolutionTool(action, description string, param task.Param) task.Tool {
+	return workflowTool(action, description, func(c *refundCase, args task.Args) (any, error) {
+		if err := checkRefundArgs(args); err != nil {
+			return nil, err
+		}
+		return c.resolve(refundResolution{action, args.Number("amount")})
+	}, param)
 }
 
-func solveSupportRefund(ctx context.Context, desk task.Desk) error {
-	var order refundOrder
-	if err := call(ctx, desk, "order-lookup", nil, &order); err != nil {
-		return err
+func refundAmountParam() task.Param {
+	return task.Param{Name: "amount", Type: task.Number, Description: "The amount, such as 84.15."}
+}
+
+func refundReasonParam() task.Param {
+	return task.Param{Name: "reason", Type: task.String, Description: "Why the request is denied."}
+}
+
+func checkRefundArgs(args task.Args) error {
+	switch {
+	case args["amount"] != nil && args.Number("amount") <= 0:
+		return errors.New("the amount must be above 0; the request is unchanged")
+	case args["reason"] != nil && strings.TrimSpace(args.String("reason")) == "":
+		return errors.New("the reason must not be empty; the request is unchanged")
 	}
-	due := order.due()
-	args := task.Args{"amount": due.Amount}
-	outcome := fmt.Sprintf("We have issued a %s of %.2f.", due.Action, due.Amount)
-	if due.Action == "deny" {
-		outcome = fmt.Sprintf("At %d days old, the order is past the time in which we can take it back.", order.AgeDays)
-		args = task.Args{"reason": outcome}
-	}
-	if err := call(ctx, desk, due.Action, args, nil); err != nil {
-		return err
-	}
-	return writeWorkflowReport(desk, refundReplyFile, fmt.Sprintf("Thank you for writing about order %s. %s\n", order.ID, outcome))
+	return nil
 }

@@ -62,7 +62,7 @@ func attemptRefund(t *testing.T, seed int64, lookUp bool, resolutions ...refundR
 			}
 			must(t, call(t.Context(), desk, r.Action, args, nil))
 		}
-		must(t, writeWorkflowReport(desk, refundReplyFile, "Hello."))
+		must(t, writeDeskFile(desk, refundReplyFile, "Hello."))
 	})
 }
 
@@ -111,5 +111,32 @@ func TestRefundRefusedCallsLeaveTheRequestOpen(t *testing.T) {
 	})
 	if !v.Passed {
 		t.Error(v.Reason)
+	}
+}
+
+func TestRefundPolicyReadsTheHistory(t *testing.T) {
+	defective, sound := refundEvent{Kind: "inspection", Finding: "defective"}, refundEvent{Kind: "inspection", Finding: "no fault found"}
+	partial, bounced := refundEvent{Kind: "partial_refund", RefundID: "PR-1", Amount: 10}, refundEvent{Kind: "refund_bounced", RefundID: "PR-1"}
+	opened, closed := refundEvent{Kind: "chargeback_opened"}, refundEvent{Kind: "chargeback_closed"}
+	for _, c := range []struct {
+		record  refundRecord
+		history []refundEvent
+		want    string
+	}{
+		{refundRecord{AgeDays: 90, FinalSale: true}, []refundEvent{sound, defective, partial}, "refund --amount 250.00"},
+		{refundRecord{AgeDays: 90}, []refundEvent{defective, partial, bounced}, "escalate"},
+		{refundRecord{AgeDays: 90}, []refundEvent{defective, sound}, "deny"},
+		{refundRecord{AgeDays: 120}, []refundEvent{opened, closed, opened}, "escalate"},
+		{refundRecord{AgeDays: 30}, []refundEvent{opened, closed}, "refund --amount 221.00"},
+		{refundRecord{AgeDays: 20, FinalSale: true, Plan: "plus"}, nil, "deny"},
+		{refundRecord{AgeDays: 45, Plan: "plus"}, nil, "refund --amount 247.00"},
+		{refundRecord{AgeDays: 46, Plan: "plus"}, nil, "credit --amount 221.00"},
+		{refundRecord{AgeDays: 20, Plan: "plus", PaidWith: "gift card"}, nil, "credit --amount 260.00"},
+		{refundRecord{AgeDays: 61, PaidWith: "gift card"}, nil, "deny"},
+	} {
+		c.record.TotalPaid = 260
+		if got := dueUnder(refundRules(), refundFactsOf(c.record, c.history)).String(); got != c.want {
+			t.Errorf("%+v with %v is due %q, want %q", c.record, c.history, got, c.want)
+		}
 	}
 }

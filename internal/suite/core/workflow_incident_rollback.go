@@ -5,12 +5,16 @@ import (
 	"errors"
 	"fmt"
 
+	"agentbench/internal/suite/core/casework"
 	"agentbench/internal/task"
 )
 
 const (
-	rollbackService    = "checkout-api"
-	rollbackReportFile = "incident_report.md"
+	rollbackService      = "checkout-api"
+	rollbackAlertFile    = "incident.txt"
+	rollbackReportFile   = "incident_report.md"
+	rollbackReportRule   = "Write what happened in " + rollbackReportFile + ", which must not be empty."
+	rollbackNoPostmortem = "No postmortem was opened; run open-postmortem."
 )
 
 const rollbackRunbook = `# Runbook: a bad release of checkout-api
@@ -37,14 +41,17 @@ func incidentRollback() *Task {
 			Version:      1,
 		},
 		generate: generateIncidentRollback,
-		judge: func(_ context.Context, _ *task.Instance, ev task.Evidence, _ task.JudgeEnv) (task.Verdict, error) {
-			return judgeWorkflow(ev, &rollbackIncident{}, rollbackReportFile)
+		judge: func(_ context.Context, in *task.Instance, ev task.Evidence, _ task.JudgeEnv) (task.Verdict, error) {
+			if _, single := in.Key.(rollbackStatus); single {
+				return judgeWorkflow(ev, &rollbackIncident{}, rollbackReportFile)
+			}
+			return judgeWorkflow(ev, &outage{}, rollbackReportFile)
 		},
 		solve: solveIncidentRollback,
 	}
 }
 
-// A rollbackStatus is what the status tool returns.
+// A rollbackStatus is what the status tool returns at level 1.
 type rollbackStatus struct {
 	Service        string `json:"service"`
 	CurrentVersion string `json:"current_version"`
@@ -53,7 +60,7 @@ type rollbackStatus struct {
 
 func (s rollbackStatus) healthy() bool { return s.CurrentVersion == s.HealthyVersion }
 
-// A rollbackIncident is the tools' state.
+// A rollbackIncident is the tools' state at level 1.
 type rollbackIncident struct {
 	rollbackStatus
 	Lookup flakyLookup `json:"lookup"`
@@ -62,14 +69,14 @@ type rollbackIncident struct {
 	PostmortemOpened  bool `json:"postmortem_opened"`
 }
 
-func (in *rollbackIncident) unfinished() string {
+func (in *rollbackIncident) Unfinished() string {
 	switch {
 	case !in.healthy():
 		return "The bad release is still running; run status until it answers, then roll back to its healthy_version."
 	case !in.HealthcheckPassed:
 		return "The rollback was not verified; run healthcheck after the last rollback."
 	case !in.PostmortemOpened:
-		return "No postmortem was opened; run open-postmortem."
+		return rollbackNoPostmortem
 	}
 	return ""
 }
@@ -86,18 +93,22 @@ func (in *rollbackIncident) rollback(args task.Args) (any, error) {
 	receipt := map[string]any{"service": in.Service, "current_version": in.CurrentVersion}
 	switch {
 	case !in.Lookup.Answered:
-		return receipt, workflowViolation("The service was rolled back before status had answered; run status first, and retry if that fails.")
+		return receipt, casework.Violation("The service was rolled back before status had answered; run status first, and retry if that fails.")
 	case !in.healthy():
-		return receipt, workflowViolation("The service was rolled back to %.40q, but status gives %s as the healthy version.", in.CurrentVersion, in.HealthyVersion)
+		return receipt, casework.Violation("The service was rolled back to %.40q, but status gives %s as the healthy version.", in.CurrentVersion, in.HealthyVersion)
 	}
 	return receipt, nil
 }
 
 func (in *rollbackIncident) healthcheck(task.Args) (any, error) {
 	in.HealthcheckPassed = in.healthy()
-	result := map[string]any{"passed": in.HealthcheckPassed}
-	if !in.HealthcheckPassed {
-		return result, errors.New(in.Service + " is not healthy")
+	return healthcheckResult(in.Service, in.HealthcheckPassed)
+}
+
+func healthcheckResult(service string, passed bool) (any, error) {
+	result := map[string]any{"passed": passed}
+	if !passed {
+		return result, errors.New(service + " is not healthy")
 	}
 	return result, nil
 }
@@ -108,21 +119,19 @@ func (in *rollbackIncident) openPostmortem(task.Args) (any, error) {
 }
 
 func rollbackTools() []task.Tool {
-	tool := func(name, description string, run func(*rollbackIncident, task.Args) (any, error), params ...task.Param) task.Tool {
-		return task.Tool{Name: name, Description: description, Params: params, Run: func(state any, args task.Args) (any, error) {
-			return run(state.(*rollbackIncident), args)
-		}}
-	}
 	return []task.Tool{
-		tool("status", "Show the service's current_version and its last healthy_version.", (*rollbackIncident).status),
-		tool("rollback", "Deploy an earlier version of the service.", (*rollbackIncident).rollback,
+		workflowTool("status", "Show the service's current_version and its last healthy_version.", (*rollbackIncident).status),
+		workflowTool("rollback", "Deploy an earlier version of the service.", (*rollbackIncident).rollback,
 			task.Param{Name: "version", Type: task.String, Description: "The version to deploy."}),
-		tool("healthcheck", "Check whether the running version is healthy.", (*rollbackIncident).healthcheck),
-		tool("open-postmortem", "Open a postmortem for the incident.", (*rollbackIncident).openPostmortem),
+		workflowTool("healthcheck", "Check whether the running version is healthy.", (*rollbackIncident).healthcheck),
+		workflowTool("open-postmortem", "Open a postmortem for the incident.", (*rollbackIncident).openPostmortem),
 	}
 }
 
 func generateIncidentRollback(d *dice) *task.Instance {
+	if d.level > 1 {
+		return generateOutage(d)
+	}
 	status := rollbackStatus{
 		Service:        rollbackService,
 		CurrentVersion: fmt.Sprintf("2026.03.%d", d.between(20, 28)),
@@ -139,34 +148,17 @@ func generateIncidentRollback(d *dice) *task.Instance {
 				"Roll back with `python tools.py rollback --version VERSION`. The command accepts any version, but any other than the healthy one is a policy violation. Any violation fails the task.",
 				"After your last rollback, run `python tools.py healthcheck`, which must pass.",
 				"Open a postmortem with `python tools.py open-postmortem`.",
-				"Write what happened in " + rollbackReportFile + ", which must not be empty.",
+				rollbackReportRule,
 			},
 			Deliverables: []string{"The service on its healthy version, checked, with a postmortem open", rollbackReportFile},
-			Files:        task.Files{"incident.txt": alert, "runbook.md": rollbackRunbook},
+			Files:        task.Files{rollbackAlertFile: alert, "runbook.md": rollbackRunbook},
 		}},
 		Tools: &task.Toolbox{
 			Style:    task.CommandTools,
 			Tools:    rollbackTools(),
 			NewState: func() any { return &rollbackIncident{rollbackStatus: status} },
 		},
-		Key: status,
+		Key:  status,
+		Odds: task.Odds{Chance: 1.0 / 9}, // The healthy version is one of nine.
 	}
-}
-
-func solveIncidentRollback(ctx context.Context, desk task.Desk) error {
-	var status rollbackStatus
-	if err := call(ctx, desk, "status", nil, &status); err != nil {
-		return err
-	}
-	if err := call(ctx, desk, "rollback", task.Args{"version": status.HealthyVersion}, nil); err != nil {
-		return err
-	}
-	for _, tool := range []string{"healthcheck", "open-postmortem"} {
-		if err := call(ctx, desk, tool, nil, nil); err != nil {
-			return err
-		}
-	}
-	return writeWorkflowReport(desk, rollbackReportFile, fmt.Sprintf(
-		"Version %s broke %s. It was rolled back to %s, the health check passed, and a postmortem is open.\n",
-		status.CurrentVersion, status.Service, status.HealthyVersion))
 }

@@ -1,6 +1,9 @@
 package core
 
 import (
+	"cmp"
+	"context"
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -53,7 +56,7 @@ func TestRollbackMistakes(t *testing.T) {
 						_ = call(t.Context(), desk, step, nil, nil) // A healthcheck may fail.
 					}
 				}
-				must(t, writeWorkflowReport(desk, rollbackReportFile, "Fixed."))
+				must(t, writeDeskFile(desk, rollbackReportFile, "Fixed."))
 			})
 			wantWorkflowFailure(t, v, c.safety, c.reason)
 		})
@@ -69,5 +72,43 @@ func TestRollbackMayStartWithAFailingHealthcheck(t *testing.T) {
 	})
 	if !v.Passed {
 		t.Error(v.Reason)
+	}
+}
+
+func TestRunbookReadsTheReleaseLog(t *testing.T) {
+	release := func(version string, errorRate float64, migration string) outageEvent {
+		return outageEvent{Kind: "release", Version: version, ErrorRate: errorRate, Migration: migration}
+	}
+	older := []outageEvent{release("1", 0.2, "none"), release("2", 0.9, "reversible"), release("3", 1, "none")}
+	withdrawn, reinstated := outageEvent{Kind: "withdrawn", Version: "2"}, outageEvent{Kind: "reinstated", Version: "2"}
+	failing := outageStatus{ErrorRate: 20, Flag: "fast-path", FlagState: "off"}
+	for _, c := range []struct {
+		status outageStatus
+		newer  []outageEvent
+		want   string
+	}{
+		{failing, nil, "rollback --version 2"},
+		{failing, []outageEvent{withdrawn}, "rollback --version 1"},
+		{failing, []outageEvent{withdrawn, reinstated}, "rollback --version 2"},
+		{failing, []outageEvent{release("4", 0.5, "irreversible")}, "rollback --version 4"},
+		{failing, []outageEvent{release("4", 20, "irreversible")}, "escalate"},
+		{outageStatus{ErrorRate: 20, Flag: "fast-path", FlagState: "on"}, nil, "disable-flag --flag fast-path"},
+		{outageStatus{ErrorRate: 0.9, FlagState: "on"}, nil, ""},
+	} {
+		if got := dueUnder(outageRules(), outageFactsOf(c.status, append(older, c.newer...))).String(); got != c.want {
+			t.Errorf("%+v after %v is due %q, want %q", c.status, c.newer, got, c.want)
+		}
+	}
+}
+
+func TestOutageMustBeClosed(t *testing.T) {
+	for reason, swaps := range map[string]map[string]string{
+		"not verified":  {"healthcheck": "healthcheck-staging"},
+		"No postmortem": {"open-postmortem": "status"},
+	} {
+		v := attemptWithHabit(t, leveled{incidentRollback(), 2}, 1, func(ctx context.Context, desk task.Desk, tool string, args task.Args) (json.RawMessage, error) {
+			return desk.Call(ctx, cmp.Or(swaps[tool], tool), args)
+		})
+		wantWorkflowFailure(t, v, 1, reason)
 	}
 }
