@@ -1,13 +1,13 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"math"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -146,7 +146,8 @@ func (f *compareFlags) readRuns(cmd *cobra.Command) (baseline, current *compared
 // A comparedRun's RunDir is where it is now, or for a loose summary file, where it was made.
 type comparedRun struct {
 	*record.Summary
-	file fs.FileInfo
+	file string
+	info fs.FileInfo
 }
 
 func readComparedRun(flag, name string) (*comparedRun, error) {
@@ -165,31 +166,47 @@ func readComparedRun(flag, name string) (*comparedRun, error) {
 		summary.RunDir = filepath.ToSlash(cmp.Or(dir, filepath.Dir(name)))
 	}
 	summary.RunDir = cmp.Or(summary.RunDir, filepath.ToSlash(name))
-	file, err := os.Stat(name)
-	return &comparedRun{summary, file}, err
+	info, err := os.Stat(name)
+	return &comparedRun{summary, name, info}, err
 }
 
-// othersIn lists, oldest first, the ended runs in outputDir but for this one, of which r may be a copy.
+// othersIn lists, oldest first, the ended runs in outputDir but for this one.
 func (r *comparedRun) othersIn(outputDir string) []string {
 	runs, _ := record.Folders(outputDir)
-	return slices.DeleteFunc(runs, func(dir string) bool {
-		file, err := os.Stat(filepath.Join(dir, record.SummaryFile))
-		if _, named := startOf(dir); err != nil || !named {
-			return true
-		}
-		return os.SameFile(file, r.file) || (file.Size() == r.file.Size() && r.isCopyOf(dir))
+	runs = slices.DeleteFunc(runs, func(dir string) bool {
+		_, err := os.Stat(filepath.Join(dir, record.SummaryFile))
+		_, named := startOf(dir)
+		return err != nil || !named
 	})
+	// Where "latest" is no link, or a summary was copied out, the content tells.
+	for _, isThis := range []func(string) bool{r.isFile, r.isCopyOf} {
+		for i, dir := range slices.Backward(runs) {
+			if isThis(filepath.Join(dir, record.SummaryFile)) {
+				return slices.Delete(runs, i, i+1)
+			}
+		}
+	}
+	return runs
 }
 
-func (r *comparedRun) isCopyOf(dir string) bool {
-	other, _, err := record.ReadSummary(dir)
-	return err == nil && (path.Base(r.RunDir) == filepath.Base(dir) || (r.EvidenceRoot != "" && r.EvidenceRoot == other.EvidenceRoot))
+func (r *comparedRun) isFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && os.SameFile(info, r.info)
+}
+
+func (r *comparedRun) isCopyOf(name string) bool {
+	if info, err := os.Stat(name); err != nil || info.Size() != r.info.Size() {
+		return false
+	}
+	own, ownErr := os.ReadFile(r.file)
+	other, otherErr := os.ReadFile(name)
+	return ownErr == nil && otherErr == nil && bytes.Equal(own, other)
 }
 
 func (r *comparedRun) timestamp() string {
 	start, named := startOf(r.RunDir)
 	if !named {
-		start = r.file.ModTime()
+		start = r.info.ModTime()
 	}
 	return start.UTC().Format(time.RFC3339)
 }

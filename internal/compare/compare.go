@@ -39,7 +39,7 @@ func Compare(baseline, current *record.Summary, o Options) (*Result, error) {
 	if err := c.refusal(); err != nil {
 		return nil, err
 	}
-	if o.SharedTasks && len(c.onlyBaseline.Episodes)+len(c.onlyCurrent.Episodes) > 0 || !baseline.Complete || !current.Complete {
+	if o.SharedTasks && (len(c.pairs) < baseline.Planned || len(c.pairs) < current.Planned) {
 		c.baseline.narrowTo(c.tasks, pair.baselineRow)
 		c.current.narrowTo(c.tasks, pair.currentRow)
 	}

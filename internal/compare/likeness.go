@@ -56,16 +56,15 @@ func (c *comparison) mismatches() (reasons []string) {
 	if len(reasons) > 0 || len(c.baseline.Rows) == 0 || len(c.current.Rows) == 0 {
 		return reasons
 	}
-	for _, sides := range [][2]side{{c.baseline, c.current}, {c.current, c.baseline}} {
-		if extra := tasksNotIn(sides[1].Summary, sides[0].Summary); len(extra) > 0 {
-			reasons = append(reasons, fmt.Sprintf("only %s has %s", sides[0].name, some(extra, mostNamed)))
+	for _, both := range [][2]side{{c.baseline, c.current}, {c.current, c.baseline}} {
+		if extra := both[0].tasksNotIn(both[1]); len(extra) > 0 {
+			reasons = append(reasons, fmt.Sprintf("only %s has %s", both[0].name, some(extra, mostNamed)))
 		}
 	}
 	return reasons
 }
 
-// tasksNotIn lists the tasks of s that other lacks.
-func tasksNotIn(other, s *record.Summary) (ids []string) {
+func (s *side) tasksNotIn(other side) (ids []string) {
 	seen := map[string]bool{}
 	for i := range other.Rows {
 		seen[other.Rows[i].TaskID] = true
@@ -110,11 +109,11 @@ func levelOf(s *record.Summary) int {
 }
 
 func (c *comparison) warnings() []string {
-	var sentences []string
+	sentences := c.mismatches()
 	if why := c.whyUntestable(); why != nil {
 		sentences = append(sentences, why.Error())
 	}
-	sentences = slices.Concat(c.mismatches(), sentences, c.unpairedWarnings(), c.originWarnings(), c.settingWarnings(), c.figureWarnings())
+	sentences = slices.Concat(sentences, c.unpairedWarnings(), c.originWarnings(), c.settingWarnings(), c.figureWarnings())
 	for i, s := range sentences {
 		sentences[i] = strings.ToUpper(s[:1]) + s[1:] + "."
 	}
