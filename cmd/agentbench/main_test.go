@@ -35,6 +35,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Values[testingKey{}] = env.T()
 			env.Setenv("EXAMPLES", examples)
+			env.Setenv("AGENTBENCH_AGENTS_SOURCE", "off")
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
 			return os.MkdirAll(env.Getenv("HOME"), 0o755)
 		},
