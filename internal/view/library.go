@@ -167,11 +167,26 @@ func (s *slot) read(dir string, needRows bool) (run storedRun, hasRows bool) {
 	defer s.mu.Unlock()
 	stamp, start := stampOf(dir, record.SummaryFile), time.Now()
 	unfinished := stamp == fileStamp{}
-	if stamp != s.stamp || unfinished && !start.Before(s.expires) || needRows && !s.hasRows {
+	if stamp != s.stamp || unfinished && s.isStale(dir) || needRows && !s.hasRows {
 		s.run, s.stamp, s.hasRows = readRun(dir, unfinished), stamp, true
 		s.expires = time.Now().Add(restFactor * time.Since(start))
 	}
 	return s.run, s.hasRows
+}
+
+// isStale spares the work of reading a killed run again and again.
+func (s *slot) isStale(dir string) bool {
+	if !isBusy(dir) {
+		return time.Since(s.expires) > time.Minute
+	}
+	return time.Since(s.expires) >= 0
+}
+
+// isBusy relies on each episode's new folder touching the run's. Trying the
+// run's lock would be surer, but could make a --resume fail.
+func isBusy(dir string) bool {
+	info, err := os.Stat(dir)
+	return err == nil && time.Since(info.ModTime()) < longestQuiet
 }
 
 func (s *slot) dropRows() {
@@ -185,9 +200,9 @@ func (s *slot) dropRows() {
 }
 
 func readRun(dir string, unfinished bool) storedRun {
-	run := storedRun{Name: filepath.Base(dir), Dir: dir, Unfinished: unfinished}
+	run := storedRun{Name: filepath.Base(dir), Dir: dir, Unfinished: unfinished, Running: unfinished && isBusy(dir)}
 	if info, err := os.Stat(dir); err == nil {
-		run.Started, run.Running = info.ModTime(), unfinished && time.Since(info.ModTime()) < longestQuiet
+		run.Started = info.ModTime()
 	}
 	if named, err := time.Parse("20060102-150405", run.Name); err == nil {
 		run.Started = named

@@ -51,7 +51,7 @@ func (e *episodeView) whyOverall() string {
 	case success == nil || *success == 0:
 		return "The other dimensions count only as far as the work succeeded, and it did not."
 	}
-	sentence := fmt.Sprintf("Success (%.2f) times the weighted mean of the dimensions, with success taken as 1", *success)
+	sentence := fmt.Sprintf("Success (%.2f), scaled down by any weighted shortfall in the other dimensions", *success)
 	if penalty, _ := numberIn(e.Record.Details, "loop_penalty"); penalty < 0 {
 		sentence += fmt.Sprintf(", less %.2f for repeating calls in a loop", -penalty)
 	}

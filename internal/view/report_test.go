@@ -16,12 +16,8 @@ const summary029 = `{"agentbench_version":"0.2.9","suite":{"name":"Old <b>suite"
 
 func write(t testing.TB, path, content string) {
 	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(t, os.WriteFile(path, []byte(content), 0o644))
 }
 
 func contains(t *testing.T, page string, wanted ...string) {
@@ -36,13 +32,9 @@ func contains(t *testing.T, page string, wanted ...string) {
 func reportOf(t *testing.T, path string) string {
 	t.Helper()
 	s, _, err := record.ReadSummary(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	var page strings.Builder
-	if err := Report(&page, s); err != nil {
-		t.Fatal(err)
-	}
+	must(t, Report(&page, s))
 	return page.String()
 }
 

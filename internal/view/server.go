@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -56,7 +57,13 @@ func Listen(o Options) (*Server, error) {
 }
 
 // URL is the address of the first page. It holds the token.
-func (s *Server) URL() string { return "http://" + s.listener.Addr().String() + s.home() }
+func (s *Server) URL() string {
+	first := s.home()
+	if s.runs.single {
+		first = serverLinks{s.home(), filepath.Base(s.runs.dir)}.Run()
+	}
+	return "http://" + s.listener.Addr().String() + first
+}
 
 func (s *Server) home() string { return "/" + s.token + "/" }
 

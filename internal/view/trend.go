@@ -19,9 +19,9 @@ type trend struct {
 }
 
 type point struct {
-	Run   listedRun
-	Label string
-	X, Y  float64
+	Run         listedRun
+	Label, Tone string
+	X, Y        float64
 	// Top and Bottom are the ends of its interval, or Y.
 	Top, Bottom float64
 	// Previous is the last run of the same agent and suite.
@@ -85,6 +85,9 @@ func newTrend(runs []listedRun, top float64, label func(float64) string, figure 
 		}
 		series, y := [2]string{run.Agent(), run.Summary.Suite.Fingerprint}, 1-*value/top
 		p := point{Run: run, Label: label(*value), X: (float64(i) + 0.5) / float64(len(runs)), Y: y, Top: y, Bottom: y, Previous: latest[series]}
+		if run.Agent() != runs[len(runs)-1].Agent() {
+			p.Tone = "neutral"
+		}
 		t.Points, latest[series] = append(t.Points, p), &p
 	}
 	return t

@@ -70,7 +70,7 @@ func Seconds(x float64) string {
 	switch whole := int64(x); {
 	case x < 1:
 		return fmt.Sprintf("%.0f ms", 1000*x)
-	case x < 120:
+	case x < 600:
 		return strings.TrimSuffix(fmt.Sprintf("%.1f", x), ".0") + " s"
 	default:
 		return fmt.Sprintf("%d min %d s", whole/60, whole%60)

@@ -38,7 +38,7 @@ addEventListener("keydown", event => {
 // What the user has chosen or focused survives the swap.
 function swap(old, fresh) {
   const focused = old.contains(document.activeElement) ? document.activeElement : null;
-  if (focused?.matches("input, select")) return false;
+  if (focused?.matches("input[type=search], select")) return false;
   for (const control of old.querySelectorAll("input[type=radio]:checked, input[type=search], select")) {
     const named = [...fresh.querySelectorAll("input, select")].filter(other => other.name === control.name);
     for (const twin of named) {
@@ -47,7 +47,8 @@ function swap(old, fresh) {
     }
   }
   old.replaceWith(fresh);
-  [...fresh.querySelectorAll("a[href]")].find(link => link.href === focused?.href)?.focus({ preventScroll: true });
+  const wasFocused = other => ["localName", "href", "name", "value"].every(key => other[key] === focused?.[key]);
+  [...fresh.querySelectorAll("a[href], input, button")].find(wasFocused)?.focus({ preventScroll: true });
   return true;
 }
 
