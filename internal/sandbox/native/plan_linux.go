@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"agentbench/internal/sandbox"
@@ -40,7 +41,49 @@ func (b *backend) plan(spec sandbox.Spec) (plan spawner.Plan, err error) {
 			plan.Writable = append(plan.Writable, resolved)
 		}
 	}
+	for _, bind := range spec.Binds {
+		if err := addBind(&plan, bind); err != nil {
+			return plan, fmt.Errorf("cannot show %s at %s: %w", bind.Host, bind.Inside, err)
+		}
+	}
 	return plan, nil
+}
+
+// addBind follows the rest of the plan, whose secrets it hides at their new paths too.
+func addBind(plan *spawner.Plan, bind sandbox.Bind) error {
+	host, err := realPath(bind.Host)
+	if err != nil {
+		return err
+	}
+	existing, missing, err := splitAtMissing(bind.Inside)
+	if err != nil {
+		return err
+	}
+	if missing != "" {
+		if slices.ContainsFunc(plan.Mounts, func(kept string) bool { return spawner.Within(existing, kept) }) {
+			return fmt.Errorf("changes to %s are kept, so make the folder yourself, or mount less", existing)
+		}
+		plan.Writable = append(plan.Writable, existing)
+	}
+	inside := filepath.Join(existing, missing)
+	for _, secret := range plan.Hidden {
+		if rest, ok := strings.CutPrefix(secret, host+"/"); ok {
+			plan.Hidden = append(plan.Hidden, filepath.Join(inside, rest))
+		}
+	}
+	plan.Binds = append(plan.Binds, spawner.Bind{Host: host, Inside: inside, Writable: bind.Writable})
+	return nil
+}
+
+// splitAtMissing returns the real path of as much of path as the user can reach, and the rest.
+func splitAtMissing(path string) (existing, missing string, err error) {
+	for {
+		existing, err = realPath(path)
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+			return existing, missing, err
+		}
+		path, missing = filepath.Dir(path), filepath.Join(filepath.Base(path), missing)
+	}
 }
 
 // containerEngines lists the sockets through which an agent could become root

@@ -96,10 +96,16 @@ func (b *builder) mirrorFolder(dir string, stat *unix.Stat_t) error {
 		return err
 	}
 	// An image was never writable, and a machine with snaps has dozens.
-	if kind != "squashfs" && kind != "erofs" {
-		if err := b.overlay(dir, target); !isRefusal(err) {
-			return err
-		}
+	if kind == "squashfs" || kind == "erofs" {
+		return bindReadOnly(dir, target, unix.MOUNT_ATTR_NODEV)
+	}
+	return b.overlayOrProtect(dir, target)
+}
+
+// overlayOrProtect shows dir at target, in a way that lets no change reach it.
+func (b *builder) overlayOrProtect(dir, target string) error {
+	if err := b.overlay(dir, target); !isRefusal(err) {
+		return err
 	}
 	return bindReadOnly(dir, target, unix.MOUNT_ATTR_NODEV)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strconv"
 
 	"golang.org/x/sys/unix"
 
@@ -60,9 +62,16 @@ func (files Files) Close() {
 // A Plan describes a sandbox. Its paths are absolute and free of links.
 type Plan struct {
 	Hidden, Mounts, Writable []string
+	Binds                    []Bind
 	// Harness, if set, is the file to lend at HarnessPath.
 	Harness        string
 	PrivateNetwork bool
+}
+
+// A Bind shows the folder Host at Inside, which is made if it is missing.
+type Bind struct {
+	Host, Inside string
+	Writable     bool
 }
 
 // Write sends the Plan as the body of Open.
@@ -71,13 +80,20 @@ func (p Plan) Write(w io.Writer) error {
 	if p.PrivateNetwork {
 		network = "private"
 	}
-	return wire.WriteLists(w, p.Hidden, p.Mounts, p.Writable, []string{p.Harness, network})
+	var binds []string
+	for _, b := range p.Binds {
+		binds = append(binds, b.Host, b.Inside, strconv.FormatBool(b.Writable))
+	}
+	return wire.WriteLists(w, p.Hidden, p.Mounts, p.Writable, binds, []string{p.Harness, network})
 }
 
 func readPlan(r io.Reader) (p Plan, err error) {
-	var settings []string
-	if err := wire.ReadLists(r, &p.Hidden, &p.Mounts, &p.Writable, &settings); err != nil {
+	var binds, settings []string
+	if err := wire.ReadLists(r, &p.Hidden, &p.Mounts, &p.Writable, &binds, &settings); err != nil {
 		return p, err
+	}
+	for b := range slices.Chunk(binds, 3) {
+		p.Binds = append(p.Binds, Bind{Host: b[0], Inside: b[1], Writable: b[2] == "true"})
 	}
 	p.Harness, p.PrivateNetwork = settings[0], settings[1] == "private"
 	return p, nil

@@ -29,7 +29,7 @@ const (
 )
 
 // A builder makes one sandbox's file system, in its thread's mount namespace.
-// All that the sandbox writes, Mounts aside, lands on one tmpfs.
+// All that the sandbox writes, Mounts and writable Binds aside, lands on one tmpfs.
 type builder struct {
 	Plan
 	table mountTable
@@ -53,7 +53,7 @@ func buildRoot(plan Plan) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return scratch, inOrder(b.mirrorHost, makeDev, makeKernelFolders, b.keepMounts, b.hide, b.addOwnFolders, pivot)
+	return scratch, inOrder(b.mirrorHost, makeDev, makeKernelFolders, b.keepMounts, b.addBinds, b.hide, b.addOwnFolders, pivot)
 }
 
 // mountScratch mounts the tmpfs, with an empty root on it.
@@ -148,6 +148,23 @@ func makeMountPoint(source string) error {
 		return err
 	}
 	return touch(target, 0o644)
+}
+
+func (b *builder) addBinds() error {
+	for _, folder := range b.Binds {
+		target := newRoot + folder.Inside
+		show := b.overlayOrProtect
+		if folder.Writable {
+			show = bind
+		}
+		if err := os.MkdirAll(target, 0o755); err != nil {
+			return pathError("make", target, errors.Unwrap(err))
+		}
+		if err := show(folder.Host, target); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // hide covers each secret with an empty, writable folder or file of its own.
