@@ -175,3 +175,11 @@ func (e Environ) With(entries ...string) Environ {
 	}
 	return out
 }
+
+// Without returns a copy of e that lacks the variables that drop picks.
+func (e Environ) Without(drop func(name, value string) bool) Environ {
+	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		return drop(name, value)
+	})
+}

@@ -55,7 +55,7 @@ func newLab(t *testing.T, backend sandbox.Backend, toys map[string]toy) Lab {
 	testenv.Program(t, "git")
 	// A version manager's wrapper would be most of the test's time.
 	env := []string{"PATH=/usr/bin:/bin:" + filepath.Dir(testenv.Program(t, "python3"))}
-	reference, _, _ := builtin.Find(builtin.Reference)
+	reference, _ := builtin.Find(builtin.Reference)
 	lab := Lab{Dir: t.TempDir(), Canary: "the-canary-token", JudgeEnv: env}
 	lab.Runner = episode.Runner{Tasks: map[string]task.Task{}, Agent: reference, Backend: backend, Env: env}
 	lab.Manifest = record.Manifest{

@@ -34,6 +34,7 @@ type abFlags struct {
 	margin      float64
 	maxEpisodes int
 	expect      []string
+	models      [2]string
 }
 
 func newAB() *cobra.Command {
@@ -52,10 +53,11 @@ Any verdict exits 0, unless --expect names another.`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd) },
 	}
-	for _, arm := range armNames {
-		addAgentFlags(cmd, armFlags(arm))
-	}
 	f := cmd.Flags()
+	for i, arm := range armNames {
+		addAgentFlags(cmd, armFlags(arm))
+		f.StringVar(&flags.models[i], "model-"+arm, "", "agent "+strings.ToUpper(arm)+"'s `MODEL`, in place of --model")
+	}
 	f.Float64Var(&flags.margin, "margin", 0.1, "call the agents equal once they differ by less than `X`")
 	f.IntVar(&flags.maxEpisodes, "max-episodes", 2000, "give up after `N` episodes of both agents together")
 	f.StringSliceVar(&flags.expect, "expect", nil, "exit 1 unless the verdict is in `LIST`: "+strings.Join(verdicts, ", "))
@@ -136,6 +138,7 @@ func (f *abFlags) start(cmd *cobra.Command) (arms []*harness, _ error) {
 	// Neither run folder is made until both agents are known to be in order.
 	for i := range manifests {
 		manifests[i].Arm = &record.Arm{Name: armNames[i], Margin: f.margin, Test: test}
+		manifests[i].Agent.Model = cmp.Or(f.models[i], f.model)
 		h := &harness{}
 		if err := h.assemble(cmd.Context(), &manifests[i], f.given.AgentEnv, f.saltEnv); err != nil {
 			return arms, err
@@ -195,20 +198,18 @@ func (f *abFlags) reopen(cmd *cobra.Command) (arms []*harness, _ error) {
 
 // decide runs pairs until the test is over, unless it already is.
 func (f *abFlags) decide(ctx context.Context, arms []*harness) (record.Sequence, error) {
-	var runArms []run.Arm
-	for i, h := range arms {
+	for _, h := range arms {
 		if s := h.Store.Sequence; s != nil && s.Closed {
 			return *s, nil
 		}
-		runArms = append(runArms, run.Arm{Name: strings.ToUpper(armNames[i]), Store: h.Store, Runner: &h.Runner})
 	}
 	a, b := arms[ab.A].Store, arms[ab.B].Store
 	margin, most := a.Manifest.Arm.Margin, a.Manifest.Plan.Draw.Most
-	f.announce("A: %s\nB: %s\n%s", text.Line(a.Manifest.Agent.Name, 70), text.Line(b.Manifest.Agent.Name, 70), forecast(margin, most))
+	f.announce("A: %s\nB: %s\n%s", text.Line(a.Manifest.Agent.Title(), 70), text.Line(b.Manifest.Agent.Title(), 70), forecast(margin, most))
 
 	test := ab.New(margin, most)
 	until := func(r run.Result) bool { return test.Observe(r.Arm, r.Index, r.Record.Overall) }
-	err := f.execute(ctx, run.Options{Until: until}, func(columns int) string { return report.Gauge(test.State(), columns) }, runArms...)
+	err := f.execute(ctx, run.Options{Until: until}, func(columns int) string { return report.Gauge(test.State(), columns) }, arms...)
 	s := test.State()
 	s.RunA, s.RunB = filepath.Base(a.Dir), filepath.Base(b.Dir)
 	if s.Closed {

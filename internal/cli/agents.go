@@ -20,11 +20,12 @@ type agentFlag struct{ mode, flag, usage string }
 
 // agentFlags are those of a command that runs one agent.
 var agentFlags = []agentFlag{
-	{builtin.Mode, "agent", "a built-in agent's `NAME`: reference or idle"},
+	{builtin.Mode, "agent", "an agent's `NAME`, such as reference or opencode: see agentbench agent list"},
 	{string(command.CLI), "agent-cli", "run `CMD` in the workspace, with the prompt on stdin or as {prompt}"},
 	{string(command.Exec), "agent-exec", "run `CMD` with --task, --workspace, --result and --prompt"},
 	{string(command.Python), "agent-python", "run a Python `FILE` with those four flags"},
 	{string(command.Custom), "agent-command", "run `CMD` as it is, with placeholders such as {workspace}"},
+	{acpMode, "agent-acp", "run `CMD` in the workspace, and speak ACP to it"},
 }
 
 func addAgentFlags(cmd *cobra.Command, flags []agentFlag) {
@@ -36,9 +37,13 @@ func addAgentFlags(cmd *cobra.Command, flags []agentFlag) {
 	}
 }
 
+func givenAgentFlags(cmd *cobra.Command, flags []agentFlag) []agentFlag {
+	return slices.DeleteFunc(slices.Clone(flags), func(f agentFlag) bool { return !cmd.Flags().Changed(f.flag) })
+}
+
 // chosenAgent reads the one of flags that was given.
 func chosenAgent(cmd *cobra.Command, flags []agentFlag) (record.Agent, error) {
-	given := slices.DeleteFunc(slices.Clone(flags), func(f agentFlag) bool { return !cmd.Flags().Changed(f.flag) })
+	given := givenAgentFlags(cmd, flags)
 	switch len(given) {
 	case 0:
 		return record.Agent{}, fmt.Errorf(`name an agent: try --%s reference, or --%s "YOUR COMMAND"`, flags[0].flag, flags[1].flag)
@@ -48,24 +53,18 @@ func chosenAgent(cmd *cobra.Command, flags []agentFlag) (record.Agent, error) {
 	return record.Agent{}, fmt.Errorf("--%s and --%s both name an agent: keep one", given[0].flag, given[1].flag)
 }
 
-// buildAgent also completes the agent's identity: an alias becomes the name,
-// and an adapter's file is digested.
-func buildAgent(id record.Agent, workDir string) (agent.Agent, record.Agent, error) {
-	if id.Mode == builtin.Mode {
-		a, name, err := builtin.Find(id.Name)
-		id.Name = name
-		return a, id, err
-	}
+// commandAgent also digests an adapter's file.
+func commandAgent(id *record.Agent, workDir string) (agent.Agent, error) {
 	a, err := command.New(command.Mode(id.Mode), id.Name, workDir)
 	if err != nil {
-		return nil, id, fmt.Errorf("the agent's command: %w", err)
+		return nil, fmt.Errorf("the agent's command: %w", err)
 	}
 	if id.Mode == string(command.Python) {
 		if id.Digest, err = digestAdapter(id.Name, workDir); err != nil {
-			return nil, id, fmt.Errorf("the adapter %s: %w: check the path, or write an adapter with agentbench init-adapter", id.Name, errors.Unwrap(err))
+			return nil, fmt.Errorf("the adapter %s: %w: check the path, or write an adapter with agentbench init-adapter", id.Name, errors.Unwrap(err))
 		}
 	}
-	return a, id, nil
+	return a, nil
 }
 
 func digestAdapter(path, workDir string) (string, error) {

@@ -59,7 +59,9 @@ temporary folder.`,
 func (f *auditFlags) audit(ctx context.Context) (*audit.Report, error) {
 	m := record.Manifest{Version: Version, Agent: record.Agent{Mode: builtin.Mode, Name: builtin.Reference}}
 	m.Settings = record.Settings{TimeoutMultiplier: 1, CleanEnv: true}
-	if err := cmp.Or(f.selection.apply(&m), f.sandboxing.apply(&m.Settings)); err != nil {
+	var envErr error
+	m.Settings.EnvFiles, envErr = loadEnvFiles(nil)
+	if err := cmp.Or(envErr, f.selection.apply(&m), f.sandboxing.apply(&m.Settings)); err != nil {
 		return nil, err
 	}
 	dir, err := os.MkdirTemp("", "agentbench-audit-")

@@ -3,17 +3,15 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"agentbench/internal/price"
 	"agentbench/internal/record"
 	"agentbench/internal/sandbox"
-	"agentbench/internal/score"
 	"agentbench/internal/task"
-	"agentbench/internal/text"
 )
 
 // conditions are the flags that say how agents run.
@@ -35,12 +33,15 @@ func (c *conditions) addFlags(cmd *cobra.Command) {
 	f.BoolVar(&c.given.CleanEnv, "clean-env", false, "pass only PATH, HOME and what --agent-env names")
 	f.BoolVar(&c.chaos, "chaos", false, "inject seeded faults into tool calls")
 	f.Float64Var(&c.chaosRate, "chaos-rate", task.DefaultChaos().FailureRate, "the `SHARE` of calls that fail; implies --chaos")
-	f.StringVar(&c.given.CostModel, "cost-model", "", "price the agent's reported tokens as `MODEL`")
+	f.StringVar(&c.given.CostModel, "cost-model", "", "price the tokens that the agent reports as `MODEL`")
+	f.StringArrayVar(&c.given.EnvFiles, "env-file", nil, "load variables from `FILE`, after ./.env; repeatable")
+	f.Float64Var(&c.given.IdleTimeoutSeconds, "agent-idle-timeout", 600, "stop an ACP agent that is silent for `SECONDS`; 0 never does")
+	f.IntVar(&c.given.RetryAttempts, "retry-attempts", 2, "try an episode `N` more times after a passing fault")
 	completeChoices(cmd, "network", string(sandbox.HostNetwork), string(sandbox.NoNetwork))
-	completeChoices(cmd, "cost-model", score.PricedModels()...)
+	completeChoices(cmd, "cost-model", price.Builtin().Models()...)
 }
 
-// settings checks the flags, and leaves out the values of variables.
+// settings loads the .env files, checks the flags, and leaves out the values of variables.
 func (c *conditions) settings(cmd *cobra.Command) (record.Settings, error) {
 	s := c.given
 	s.AgentEnv = withoutValues(c.given.AgentEnv)
@@ -48,10 +49,11 @@ func (c *conditions) settings(cmd *cobra.Command) (record.Settings, error) {
 		s.Chaos = new(task.DefaultChaos())
 		s.Chaos.FailureRate = c.chaosRate
 	}
-	var mountErr, dirErr error
+	var envErr, mountErr, dirErr error
+	s.EnvFiles, envErr = loadEnvFiles(c.given.EnvFiles)
 	s.Mounts, mountErr = resolveMounts(c.given.Mounts)
 	s.WorkDir, dirErr = os.Getwd()
-	return s, cmp.Or(c.check(), c.sandboxing.apply(&s), mountErr, dirErr)
+	return s, cmp.Or(c.check(), c.sandboxing.apply(&s), envErr, mountErr, dirErr)
 }
 
 func (c *conditions) check() error {
@@ -60,9 +62,10 @@ func (c *conditions) check() error {
 		return errors.New("--timeout-multiplier must be above 0, and at most 1000000")
 	case math.IsNaN(c.chaosRate) || c.chaosRate < 0 || c.chaosRate > 1:
 		return errors.New("--chaos-rate must be from 0 to 1")
-	case c.given.CostModel != "" && score.Cost(c.given.CostModel, 0, 0) == nil:
-		nearest, _ := text.Nearest(c.given.CostModel, score.PricedModels())
-		return fmt.Errorf("--cost-model: %q has no price; the nearest that has one is %q", c.given.CostModel, nearest)
+	case !isAmount(c.given.IdleTimeoutSeconds) || c.given.IdleTimeoutSeconds > 1e8:
+		return errors.New("--agent-idle-timeout must be a number of seconds, or 0")
+	case c.given.RetryAttempts < 0 || c.given.RetryAttempts > 100:
+		return errors.New("--retry-attempts must be from 0 to 100")
 	}
 	return checkChoice("network", c.given.Network, string(sandbox.HostNetwork), string(sandbox.NoNetwork))
 }

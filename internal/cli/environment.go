@@ -2,13 +2,11 @@ package cli
 
 import (
 	"fmt"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
 
 	"agentbench/internal/agent"
-	"agentbench/internal/record"
 )
 
 // basicEnviron is the least that finds and starts a program.
@@ -22,13 +20,17 @@ func basicEnviron() agent.Environ {
 	return env
 }
 
-// agentEnviron is what an agent inherits. Each of named is an --agent-env value.
-func agentEnviron(clean bool, named []string, salt string) (agent.Environ, error) {
-	env := basicEnviron()
-	if !clean {
-		env = withoutHarnessSecrets(os.Environ(), salt)
+// inheritedEnviron is what an agent gets without asking.
+func inheritedEnviron(clean bool, salt string) agent.Environ {
+	if clean {
+		return basicEnviron()
 	}
-	for _, entry := range named {
+	return withoutHarnessSecrets(os.Environ(), salt)
+}
+
+// namedVariables gives each --agent-env entry its value.
+func namedVariables(entries []string, salt string) (env agent.Environ, _ error) {
+	for _, entry := range entries {
 		name, value, hasValue := strings.Cut(entry, "=")
 		if name == "" || strings.ContainsAny(name, " \t\n") {
 			return nil, fmt.Errorf("--agent-env takes NAME or NAME=VALUE, and %q is no name", name)
@@ -48,10 +50,29 @@ func agentEnviron(clean bool, named []string, salt string) (agent.Environ, error
 
 // withoutHarnessSecrets drops signing keys, and the salt under any name.
 func withoutHarnessSecrets(env agent.Environ, salt string) agent.Environ {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, value, _ := strings.Cut(entry, "=")
+	return env.Without(func(name, value string) bool {
 		return strings.HasSuffix(name, "SIGNING_KEY") || (salt != "" && strings.Contains(value, salt))
 	})
+}
+
+// withoutSecrets is for a manifest's scripts, which may be a stranger's.
+// A proxy's password stays, since nothing could be fetched without it.
+func withoutSecrets(env agent.Environ) agent.Environ {
+	return env.Without(func(name, value string) bool {
+		return namesASecret(name) || (passwordIn(value) != "" && !strings.HasSuffix(strings.ToUpper(name), "_PROXY"))
+	})
+}
+
+func variableName(entry string) string {
+	name, _, _ := strings.Cut(entry, "=")
+	return name
+}
+
+func variableNames(entries []string) (names []string) {
+	for _, entry := range entries {
+		names = append(names, variableName(entry))
+	}
+	return names
 }
 
 // withoutValues turns --agent-env values into what a run may store: NAME, or
@@ -66,63 +87,4 @@ func withoutValues(named []string) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// findSecrets picks the values whose names say that they are secret, and
-// passwords in URLs, from our environment, the agent's, and its command.
-func findSecrets(agentEnv agent.Environ, command string) record.Secrets {
-	entries := slices.Concat(os.Environ(), agentEnv, namedValues(command))
-	slices.Sort(entries)
-	var secrets []record.Secret
-	for _, entry := range slices.Compact(entries) {
-		name, value, _ := strings.Cut(entry, "=")
-		if u, err := url.Parse(value); err == nil && u.User != nil && !namesASecret(name) {
-			value, _ = u.User.Password()
-		} else if !namesASecret(name) {
-			continue
-		}
-		if value = strings.TrimSpace(value); couldBeSecret(value) {
-			secrets = append(secrets, record.Secret{Name: record.FolderName(name), Value: value})
-		}
-	}
-	return record.Secrets{}.With(secrets...)
-}
-
-// namedValues turns a command's NAME=value, --name=value and --name value into variables.
-func namedValues(command string) (entries []string) {
-	words := strings.Fields(command)
-	for i, word := range words {
-		name, value, found := strings.Cut(word, "=")
-		if !found && strings.HasPrefix(word, "--") && i+1 < len(words) {
-			value = words[i+1]
-		}
-		if value = strings.Trim(value, `'";`); value != "" && !strings.ContainsAny(value, "${[") && !strings.HasPrefix(value, "--") {
-			entries = append(entries, strings.ToUpper(record.FolderName(strings.TrimLeft(name, `-'"`)))+"="+value)
-		}
-	}
-	return entries
-}
-
-func namesASecret(name string) bool {
-	for word := range strings.SplitSeq(strings.ToUpper(name), "_") {
-		for _, ending := range []string{"KEY", "KEYS", "TOKEN", "SECRET", "SECRETS", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "CREDENTIALS"} {
-			if strings.HasSuffix(word, ending) {
-				return true
-			}
-		}
-		if slices.Contains([]string{"PASS", "PAT", "AUTH", "AUTHORIZATION", "COOKIE"}, word) {
-			return true
-		}
-	}
-	return false
-}
-
-// couldBeSecret leaves out short words, numbers and paths of files, which
-// honest output is full of.
-func couldBeSecret(value string) bool {
-	if len(value) < 8 || strings.Trim(value, "0123456789.") == "" {
-		return false
-	}
-	_, err := os.Stat(value)
-	return err != nil
 }

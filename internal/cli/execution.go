@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -22,6 +23,7 @@ import (
 type execution struct {
 	selection
 	conditions
+	modelFlags
 	outputDir, resume                 string
 	keepGoing, quiet, verbose, asJSON bool
 }
@@ -30,6 +32,7 @@ func (x *execution) addFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.SortFlags = false
 	x.selection.addFlags(cmd)
+	x.modelFlags.addFlags(cmd)
 	x.conditions.addFlags(cmd)
 	f.StringVar(&x.outputDir, "output-dir", record.DefaultOutputDir, "the `FOLDER` that holds runs")
 	f.StringVar(&x.resume, "resume", "", "finish the `RUN` in that folder, as it was planned")
@@ -45,26 +48,54 @@ func (x *execution) manifest(cmd *cobra.Command, flags []agentFlag) (m record.Ma
 	var agentErr, settingsErr error
 	m.Agent, agentErr = chosenAgent(cmd, flags)
 	m.Settings, settingsErr = x.settings(cmd)
-	err := cmp.Or(agentErr, x.selection.apply(&m), settingsErr, checkMounts(m.Settings.Mounts, x.outputDir))
+	if x.access.Auth == record.AuthLogin && !cmd.Flags().Changed("concurrency") {
+		// Two episodes could each rotate the login's token, and so void the other's.
+		x.concurrency, m.Settings.Concurrency = 1, 1
+	}
+	err := cmp.Or(agentErr, settingsErr, x.selection.apply(&m), x.modelFlags.apply(&m), checkMounts(m.Settings.Mounts, x.outputDir))
 	return m, err
 }
 
-// runToResume opens the run that --resume names. It refuses the flags that
-// would change its plan, which are all but those here and in alsoAllowed.
+// runToResume opens the run that --resume names.
 func (x *execution) runToResume(cmd *cobra.Command, alsoAllowed ...string) (*record.Run, error) {
-	allowed := append(alsoAllowed, "resume", "output-dir", "concurrency", "agent-env", "salt-env", "keep-going", "quiet", "verbose", "json")
-	err := x.sandboxing.apply(&record.Settings{})
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
+	return x.openPlanned(cmd, "resume", record.Unfinished(findRun(x.resume, x.outputDir)), alsoAllowed...)
+}
+
+// openPlanned opens a run whose plan is to be followed. It refuses the flags
+// that would change it, which are all but those here and in alsoAllowed.
+func (x *execution) openPlanned(cmd *cobra.Command, by, dir string, alsoAllowed ...string) (*record.Run, error) {
+	f := cmd.Flags()
+	allowed := slices.Concat(alsoAllowed, []string{
+		by, "output-dir", "jobs-dir", "concurrency", "agent-env", "salt-env", "max-run-cost", "retry-attempts", "keep-going", "quiet", "verbose", "json",
+	})
+	err := cmp.Or(x.sandboxing.apply(&record.Settings{}), x.check(), x.modelFlags.apply(&record.Manifest{}))
+	f.Visit(func(flag *pflag.Flag) {
 		if !slices.Contains(allowed, flag.Name) {
-			err = fmt.Errorf("--resume finishes a run as it was planned, so --%s cannot change it: drop one of them", flag.Name)
+			err = fmt.Errorf("--%s follows a run's own plan, so --%s cannot change it: drop one of them", by, flag.Name)
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	store, err := record.Open(record.Unfinished(findRun(x.resume, x.outputDir)))
-	if err == nil && !cmd.Flags().Changed("concurrency") {
-		x.concurrency = store.Manifest.Settings.Concurrency
+	store, err := record.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	stored := store.Manifest.Settings
+	if !f.Changed("concurrency") {
+		x.concurrency = stored.Concurrency
+	}
+	if !f.Changed("retry-attempts") {
+		x.given.RetryAttempts = stored.RetryAttempts
+	}
+	if !f.Changed("max-run-cost") {
+		x.access.MaxRunCost = stored.MaxRunCost
+	}
+	for _, path := range stored.EnvFiles {
+		// One that is gone is missed only if a variable of it is.
+		if _, statErr := os.Stat(path); statErr == nil {
+			err = cmp.Or(err, loadEnvFile(path))
+		}
 	}
 	return store, err
 }
@@ -84,14 +115,35 @@ func (x *execution) announce(format string, args ...any) {
 }
 
 // execute works through the arms' plan, with progress on stderr. Gauge may be nil.
-func (x *execution) execute(ctx context.Context, opts run.Options, gauge func(int) string, arms ...run.Arm) error {
-	opts.Concurrency, opts.KeepGoing = x.concurrency, x.keepGoing
+func (x *execution) execute(ctx context.Context, opts run.Options, gauge func(int) string, harnesses ...*harness) error {
+	ctx, stop, err := withRunCost(ctx, x.access.MaxRunCost, harnesses...)
+	defer stop()
+	if err != nil {
+		return err
+	}
+	opts.Concurrency, opts.KeepGoing, opts.Retries = x.concurrency, x.keepGoing, x.given.RetryAttempts
 	if !x.quiet {
-		progress := console.New(console.Options{Out: os.Stderr, Style: styleFor(os.Stderr), Size: terminalSize(os.Stderr), Verbose: x.verbose, Gauge: gauge})
+		progress := console.New(x.consoleOptions(gauge))
 		defer progress.Close()
 		opts.Progress = progress
 	}
+	arms := make([]run.Arm, len(harnesses))
+	for i, h := range harnesses {
+		if arms[i] = (run.Arm{Store: h.Store, Runner: &h.Runner}); h.Store.Manifest.Arm != nil {
+			arms[i].Name = strings.ToUpper(h.Store.Manifest.Arm.Name)
+		}
+	}
 	return run.Execute(ctx, opts, arms...)
+}
+
+// consoleOptions honours BenchFlow's two variables.
+func (x *execution) consoleOptions(gauge func(int) string) console.Options {
+	opts := console.Options{Out: os.Stderr, Style: styleFor(os.Stderr), Verbose: x.verbose, Gauge: gauge}
+	if os.Getenv("BENCHFLOW_NO_PROGRESS") != "1" {
+		opts.Size = terminalSize(os.Stderr)
+	}
+	opts.NoHeartbeat = slices.Contains([]string{"off", "0", "false", "none"}, strings.ToLower(os.Getenv("BENCHFLOW_PROGRESS")))
+	return opts
 }
 
 // summarizeAndSeal ends a run, complete or not, and makes it the latest. The

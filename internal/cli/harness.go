@@ -64,17 +64,14 @@ func resumeRun(ctx context.Context, store *record.Run, agentEnv []string, saltEn
 }
 
 func resumedAgentEnv(stored, given []string) ([]string, error) {
-	nameOf := func(entry string) string { return strings.SplitN(entry, "=", 2)[0] }
-	has := func(entries []string, name string) bool {
-		return slices.ContainsFunc(entries, func(entry string) bool { return nameOf(entry) == name })
-	}
+	has := func(entries []string, name string) bool { return slices.Contains(variableNames(entries), name) }
 	for _, entry := range given {
-		if !has(stored, nameOf(entry)) {
-			return nil, fmt.Errorf("the run began without --agent-env %s: drop it, or start a new run", nameOf(entry))
+		if !has(stored, variableName(entry)) {
+			return nil, fmt.Errorf("the run began without --agent-env %s: drop it, or start a new run", variableName(entry))
 		}
 	}
 	for _, entry := range stored {
-		switch name := nameOf(entry); {
+		switch name := variableName(entry); {
 		case has(given, name):
 		case entry == name:
 			given = append(given, name)
@@ -83,37 +80,6 @@ func resumedAgentEnv(stored, given []string) ([]string, error) {
 		}
 	}
 	return given, nil
-}
-
-// assemble builds what m describes, and notes in m what it turned out to be.
-// If it succeeds, the Backend is open.
-func (h *harness) assemble(ctx context.Context, m *record.Manifest, agentEnv []string, saltEnv string) (err error) {
-	if h.Salt, err = saltOf(m.Settings, saltEnv); err != nil {
-		return err
-	}
-	if h.Salt != "" && strings.Contains(m.Agent.Name, h.Salt) {
-		return errors.New("the agent's command holds the salt: take it out")
-	}
-	if h.Env, err = agentEnviron(m.Settings.CleanEnv, agentEnv, h.Salt); err != nil {
-		return err
-	}
-	h.Secrets = findSecrets(h.Env, m.Agent.Name).With(record.Secret{Name: "SALT", Value: h.Salt})
-	var missing string
-	if m.Agent.Name, missing = h.Secrets.Restore(m.Agent.Name); missing != "" {
-		return fmt.Errorf("the agent's command holds the value of %s, which is not stored: set that variable again", missing)
-	}
-	if h.Agent, m.Agent, err = buildAgent(m.Agent, m.Settings.WorkDir); err != nil {
-		return errors.New(h.Secrets.Redact(err.Error()))
-	}
-	m.Agent.Name = h.Secrets.Redact(m.Agent.Name)
-	if h.Tasks, err = bindTasks(m.Plan); err != nil {
-		return err
-	}
-	if h.Backend, err = openBackend(ctx, m.Settings, h.tempDir); err != nil {
-		return err
-	}
-	m.Settings.Sandbox = h.Backend.Name()
-	return nil
 }
 
 // Close ends every sandbox and unlocks the run.

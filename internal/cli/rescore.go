@@ -14,6 +14,7 @@ import (
 
 	"agentbench/internal/episode"
 	"agentbench/internal/jsonfmt"
+	"agentbench/internal/price"
 	"agentbench/internal/record"
 	"agentbench/internal/run"
 	"agentbench/internal/suite"
@@ -71,7 +72,11 @@ func (f *rescoreFlags) rescore(ctx context.Context, dir string) (*rescored, erro
 		return result, nil
 	}
 	m := v.Run.Manifest
-	runner := &episode.Runner{Store: v.Run}
+	runner := &episode.Runner{Store: v.Run, Prices: price.Builtin()}
+	envFiles, err := loadEnvFiles(nil)
+	if err != nil {
+		return nil, err
+	}
 	if runner.Salt, err = saltOf(m.Settings, f.saltEnv); err != nil {
 		return nil, err
 	}
@@ -82,7 +87,7 @@ func (f *rescoreFlags) rescore(ctx context.Context, dir string) (*rescored, erro
 		result.Mismatches = append(result.Mismatches, record.Mismatch{Path: record.ManifestFile, Kind: record.Inconsistent, Detail: detail})
 	}
 	var closeSandbox func() error
-	runner.Judging, closeSandbox = strangersSandbox(ctx, dir)
+	runner.Judging, closeSandbox = strangersSandbox(ctx, dir, envFiles)
 	defer closeSandbox()
 
 	into, err := f.createRescored(v)
@@ -129,14 +134,14 @@ func contradictsBuiltin(m record.Manifest) string {
 }
 
 // strangersSandbox takes nothing from the run's own settings, and never falls back to the host.
-func strangersSandbox(ctx context.Context, runDir string) (task.JudgeEnv, func() error) {
+func strangersSandbox(ctx context.Context, runDir string, hidden []string) (task.JudgeEnv, func() error) {
 	workDir, _ := os.Getwd()
 	backend, err := openNative(ctx, workDir)
 	if err != nil {
 		return noSandbox{err}, func() error { return nil }
 	}
 	absolute, _ := filepath.Abs(runDir)
-	return episode.JudgeSandbox{Backend: backend, Hidden: []string{absolute}, Env: basicEnviron()}, backend.Close
+	return episode.JudgeSandbox{Backend: backend, Hidden: append(hidden, absolute), Env: basicEnviron()}, backend.Close
 }
 
 type noSandbox struct{ why error }

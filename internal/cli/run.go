@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +19,7 @@ type runFlags struct {
 	execution
 	failFast bool
 	minScore float64
+	replay   string
 }
 
 func newRun() *cobra.Command {
@@ -32,6 +34,9 @@ Exit status: 0 done, even with a low score; 1 below --min-score; 2 bad input;
 		Example: `  # See that everything works, with the built-in solver
   agentbench run --agent reference
 
+  # A real agent by name, installed on first use
+  agentbench run --agent opencode --model deepseek/deepseek-v4-flash
+
   # An ordinary tool: it gets the prompt on stdin, in the workspace
   agentbench run --agent-cli "claude -p --mcp-config {mcp_config}" --task "mcp.*"
 
@@ -45,6 +50,7 @@ Exit status: 0 done, even with a low score; 1 below --min-score; 2 bad input;
 	}
 	addAgentFlags(cmd, agentFlags)
 	flags.addFlags(cmd)
+	cmd.Flags().StringVar(&flags.replay, "replay", "", "answer the agent's model calls from the traces of `RUN`, with no key and no cost")
 	cmd.Flags().BoolVar(&flags.failFast, "fail-fast", false, "stop at the first episode that does not pass")
 	cmd.Flags().Float64Var(&flags.minScore, "min-score", 0, "exit 1 if the overall score is below `X`, from 0 to 1")
 	allowPrefixes(cmd, "agent-exec", "agent-python", "agent-command", "suite", "output-dir", "task", "seed", "repeat",
@@ -67,8 +73,8 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 	defer h.Close()
 
 	m := h.Store.Manifest
-	f.announce("Running %s on %s in the %s sandbox, into %s", text.Line(m.Agent.Name, 40), text.Count(m.Plan.Len(), "episode"), m.Settings.Sandbox, h.Store.Dir)
-	runErr := f.execute(cmd.Context(), run.Options{FailFast: f.failFast}, nil, run.Arm{Store: h.Store, Runner: &h.Runner})
+	f.announce("Running %s on %s in the %s sandbox, into %s", text.Line(m.Agent.Title(), 60), text.Count(m.Plan.Len(), "episode"), m.Settings.Sandbox, h.Store.Dir)
+	runErr := f.execute(cmd.Context(), run.Options{FailFast: f.failFast}, nil, h)
 	if refusal, refused := errors.AsType[*run.Refusal](runErr); refused {
 		return refusal
 	}
@@ -90,6 +96,9 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 }
 
 func (f *runFlags) open(cmd *cobra.Command) (*harness, error) {
+	if cmd.Flags().Changed("replay") && !cmd.Flags().Changed("resume") {
+		return f.startReplay(cmd)
+	}
 	if !cmd.Flags().Changed("resume") {
 		m, err := f.manifest(cmd, agentFlags)
 		if err != nil {
@@ -105,6 +114,38 @@ func (f *runFlags) open(cmd *cobra.Command) (*harness, error) {
 		return nil, fmt.Errorf("%s is one arm of an A/B test: use agentbench ab --resume", store.Dir)
 	}
 	return resumeRun(cmd.Context(), store, f.given.AgentEnv, f.saltEnv)
+}
+
+// startReplay repeats a stored run. If an agent is named, the flags give the
+// plan as usual, and only the model and its answers come from that run.
+func (f *runFlags) startReplay(cmd *cobra.Command) (*harness, error) {
+	var source *record.Run
+	var m record.Manifest
+	var err error
+	dir, agentEnv := findRun(f.replay, f.outputDir), f.given.AgentEnv
+	if len(givenAgentFlags(cmd, agentFlags)) > 0 {
+		if m, err = f.manifest(cmd, agentFlags); err == nil {
+			source, err = record.Open(dir)
+		}
+	} else if source, err = f.openPlanned(cmd, "replay", dir, "fail-fast", "min-score"); err == nil {
+		m = record.Manifest{Suite: source.Manifest.Suite, Plan: source.Manifest.Plan, Agent: source.Manifest.Agent, Settings: source.Manifest.Settings}
+		m.Settings.SaltEnv = cmp.Or(f.saltEnv, m.Settings.SaltEnv)
+		agentEnv, err = resumedAgentEnv(m.Settings.AgentEnv, agentEnv)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case source.Manifest.Agent.Model == "" || source.Manifest.Settings.Auth == record.AuthLogin:
+		return nil, fmt.Errorf("%s has no traces to replay: they are made by a run with --model and a key", source.Dir)
+	case m.Plan.Draw != nil:
+		return nil, fmt.Errorf("%s is one arm of an A/B test: name the agent and the episodes to replay", source.Dir)
+	}
+	m.Agent.Model = cmp.Or(m.Agent.Model, source.Manifest.Agent.Model)
+	m.Settings.Replay = &record.Replay{}
+	if m.Settings.Replay.Dir, err = filepath.Abs(source.Dir); err != nil {
+		return nil, err
+	}
+	return startRun(cmd.Context(), f.outputDir, m, agentEnv)
 }
 
 // checkFloor counts an episode that was not run as 0, so that stopping early never passes the gate.

@@ -34,6 +34,10 @@ func (e ending) explain(ctx context.Context) error {
 	case stopped && (stop.Reason == run.CannotStart || stop.Reason == run.BrokenAgent):
 		h := e.arms[stop.Results[0].Arm]
 		return &exitError{exitIncomplete, fmt.Sprintf("stopped, because %s.\n%s%s%s", stop, h.quoteOutput(stop.Results), h.hints(stop.Reason), resume)}
+	case stopped && stop.Reason == run.CostSpent && !e.complete:
+		return &exitError{exitIncomplete, fmt.Sprintf("stopped with %s finished, because %s. To go on, with a higher total:%s --max-run-cost USD", e.progress, stop, resume)}
+	case stopped && (stop.Reason == run.CannotInstall || stop.Reason == run.ProviderRefuses):
+		return &exitError{exitIncomplete, fmt.Sprintf("stopped, because %s.\n%s\nOnce that is put right:%s", stop, stop.Results[0].Record.Outcome.Detail, resume)}
 	case e.err != nil && !stopped && ctx.Err() == nil:
 		return &exitError{exitIncomplete, fmt.Sprintf("%v\nFinished episodes are kept. Once that is put right:%s", e.err, resume)}
 	case e.errored > 0 && !e.complete:
@@ -46,10 +50,12 @@ func (e ending) explain(ctx context.Context) error {
 
 func (h *harness) hints(reason run.StopReason) string {
 	hints := "To score such episodes as failures, add --keep-going.\n"
-	if reason == run.CannotStart {
+	if reason == run.CannotStart && h.Store.Manifest.Agent.Mode == namedMode {
+		hints = ""
+	} else if reason == run.CannotStart {
 		hints = "Check its name and PATH. A script must be executable, with LF line ends: a #! line saved on Windows is not found.\n"
 	}
-	if h.Store.Manifest.Agent.Mode == string(command.CLI) {
+	if mode := h.Store.Manifest.Agent.Mode; mode == string(command.CLI) || mode == acpMode {
 		hints += "It starts in the workspace: name your own files as {work_dir}/FILE.\n"
 	}
 	return hints + "If the command or the adapter must change, start a new run. Otherwise fix the cause, and:"

@@ -29,6 +29,8 @@ type Options struct {
 	Style text.Style
 	// Size gives the terminal's columns and rows. It is nil if Out is no terminal.
 	Size func() (columns, rows int)
+	// NoHeartbeat keeps a plain log silent between episodes.
+	NoHeartbeat bool
 	// Verbose also shows the agents' output, and each episode's notes.
 	Verbose bool
 	// Gauge, if set, says in a line of at most that many columns where a
@@ -56,16 +58,48 @@ type state struct {
 	resumed int
 	began   time.Time
 	running []*row
+	// tokens and usd are this sitting's; unpriced says that usd is not all of it.
+	tokens   int64
+	usd      float64
+	unpriced bool
 }
 
 func (s *state) done() int { return s.passed + s.failed + s.errored }
 
 // A row is one running episode. It implements episode.Watcher.
 type row struct {
-	console  *Console
-	label    string
-	activity string
-	began    time.Time
+	console *Console
+	label   string
+	began   time.Time
+	// activity is the latest word on the episode, and lastTool on its tools.
+	activity, lastTool string
+	// served and reported count tool calls. Those of the task's tools may be in both.
+	served, reported int
+	tokens           int64
+}
+
+func (r *row) toolCalls() int { return max(r.served, r.reported) }
+
+func (r *row) ToolCall(name string, reported bool) {
+	r.console.mu.Lock()
+	defer r.console.mu.Unlock()
+	if r.lastTool, r.activity = name, name; reported {
+		r.reported++
+	} else {
+		r.served++
+	}
+}
+
+func (r *row) Spent(tokens int64, usd *float64) {
+	r.console.mu.Lock()
+	defer r.console.mu.Unlock()
+	s := &r.console.state
+	r.tokens, s.tokens = r.tokens+tokens, s.tokens+tokens
+	if usd == nil {
+		s.unpriced = true
+	} else {
+		s.usd += *usd
+	}
 }
 
 // New returns a Console that shows nothing until Begin.
@@ -97,7 +131,7 @@ func (c *Console) tick() {
 	defer c.mu.Unlock()
 	if c.opts.Size != nil {
 		c.draw()
-	} else if time.Since(c.lastLine) >= heartbeatAfter {
+	} else if !c.opts.NoHeartbeat && time.Since(c.lastLine) >= heartbeatAfter {
 		c.println(c.state.heartbeat())
 	}
 }

@@ -51,6 +51,9 @@ func (s *state) dashboard(columns, rows int, style text.Style) []string {
 	if columns < narrow {
 		lines[1] = fmt.Sprintf("%s · %s · %s", count(s.passed, "✓", style.Good), count(s.failed, "✗", style.Bad), count(s.errored, "!", style.Warning))
 	}
+	if s.tokens > 0 {
+		lines = append(lines, s.spending())
+	}
 	shown := s.running[:max(0, min(len(s.running), mostRows, rows-len(lines)-2))]
 	label := func(r *row) string { return text.Line(r.label, max(10, columns*3/5-5)) }
 	labelWidth := 0
@@ -59,7 +62,7 @@ func (s *state) dashboard(columns, rows int, style text.Style) []string {
 	}
 	for _, r := range shown {
 		start := fmt.Sprintf("  %s%s %6s  ", label(r), strings.Repeat(" ", labelWidth-text.Width(label(r))), clock(time.Since(r.began)))
-		lines = append(lines, start+style.Faint(text.Line(r.activity, max(1, columns-text.Width(start)-1))))
+		lines = append(lines, start+style.Faint(text.Line(r.describe(), max(1, columns-text.Width(start)-1))))
 	}
 	if more := len(s.running) - len(shown); more > 0 {
 		lines = append(lines, style.Faint(fmt.Sprintf("  … and %d more", more)))
@@ -82,10 +85,47 @@ func (s *state) timeLeft() string {
 	return clock(time.Since(s.began)/time.Duration(done)*time.Duration(s.planned-s.done())) + " left"
 }
 
+func (r *row) describe() string {
+	var parts []string
+	if calls := r.toolCalls(); calls > 0 {
+		parts = append(parts, text.Count(calls, "call"))
+	}
+	if r.tokens > 0 {
+		parts = append(parts, tokens(r.tokens))
+	}
+	if r.activity == r.lastTool && r.lastTool != "" {
+		return strings.Join(append(parts, "last: "+text.Line(r.lastTool, 30)), " · ")
+	}
+	return strings.Join(append(parts, r.activity), " · ")
+}
+
+func tokens(n int64) string {
+	switch {
+	case n >= 1e6:
+		return fmt.Sprintf("%.1fM tok", float64(n)/1e6)
+	case n >= 1e3:
+		return fmt.Sprintf("%.1fk tok", float64(n)/1e3)
+	}
+	return fmt.Sprintf("%d tok", n)
+}
+
+func (s *state) spending() string {
+	if s.unpriced {
+		return tokens(s.tokens) + " · cost n/a"
+	}
+	return fmt.Sprintf("%s · $%.4f", tokens(s.tokens), s.usd)
+}
+
+// heartbeat speaks of the episode that has run longest.
 func (s *state) heartbeat() string {
-	line := fmt.Sprintf("… %.1fmin, %d/%d done, %d running", time.Since(s.began).Minutes(), s.done(), s.planned, len(s.running))
-	if len(s.running) > 0 {
-		line += fmt.Sprintf(" (%s: %s)", text.Inert(s.running[0].label), text.Line(s.running[0].activity, 60))
+	counts := fmt.Sprintf("%d/%d done, %d running", s.done(), s.planned, len(s.running))
+	if len(s.running) == 0 {
+		return "… " + counts
+	}
+	r := s.running[0]
+	line := fmt.Sprintf("… %.1fmin, %d tool calls (last: %s)", time.Since(r.began).Minutes(), r.toolCalls(), text.Line(r.activity, 60))
+	if len(s.running) > 1 {
+		line += fmt.Sprintf(" in %s; %s", text.Inert(r.label), counts)
 	}
 	return line
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"agentbench/internal/agent"
+	"agentbench/internal/price"
 	"agentbench/internal/record"
 	"agentbench/internal/sandbox"
 	"agentbench/internal/task"
@@ -24,6 +25,11 @@ type Runner struct {
 	Env     []string
 	Secrets record.Secrets
 	Backend sandbox.Backend
+	// Hidden is what no sandbox may show, besides the runs.
+	Hidden []string
+	// Models is nil if the agent has no model behind the gateway. Prices are for tokens that it reports itself.
+	Models *Models
+	Prices price.Table
 
 	Store   *record.Run
 	Sandbox sandbox.Spec
@@ -34,7 +40,7 @@ type Runner struct {
 // Attach sets Store, and the sandboxes that its settings call for. A judge's
 // programs get only judgeEnv.
 func (r *Runner) Attach(store *record.Run, judgeEnv []string) {
-	settings, hidden := store.Manifest.Settings, store.Revealing()
+	settings, hidden := store.Manifest.Settings, append(store.Revealing(), r.Hidden...)
 	r.Store = store
 	r.Sandbox = sandbox.Spec{Network: sandbox.Network(settings.Network), Hidden: hidden, Mounts: settings.Mounts}
 	r.Judging = JudgeSandbox{Backend: r.Backend, Hidden: hidden, Env: judgeEnv}
@@ -58,6 +64,10 @@ type Watcher interface {
 	Activity(text string)
 	// Output is a line of the agent's stdout or stderr.
 	Output(line string)
+	// ToolCall is a call that reached the task's tools, or that the agent reported. One may be both.
+	ToolCall(name string, reported bool)
+	// Spent is one call to a model. The cost is nil if unknown.
+	Spent(tokens int64, usd *float64)
 }
 
 // A fault ends an attempt with no score, since it is not the agent's failure.
@@ -83,39 +93,61 @@ type attempt struct {
 	problem  *Problem
 	evidence *record.Writer
 	watcher  Watcher
-	// session is nil for a task with no tools.
+	spec     sandbox.Spec
+	clock    *clock
+	// session is nil for a task with no tools, and model for a run with no gateway.
 	session *tools.Session
-	// spent and ending cover the stages so far.
-	spent  time.Duration
+	model   *modelAccess
+	// ending is the last one that was not clean.
 	ending agent.Ending
 }
 
 // Run makes one attempt and commits its Record, whatever the outcome. An error
-// means that there is no Record, because ctx ended or the store failed.
+// means that there is no verdict, because ctx ended or the store failed.
 func (r *Runner) Run(ctx context.Context, e record.Episode, watcher Watcher) (*record.Record, error) {
 	a := &attempt{Runner: r, episode: e, watcher: watcher}
 	err := a.prepare()
 	if a.evidence == nil {
 		return nil, err
 	}
-	if err == nil {
-		err = a.act(ctx)
+	for _, step := range []func(context.Context) error{a.install, a.act, a.judge} {
+		if err == nil {
+			err = step(ctx)
+		}
 	}
-	if err == nil {
-		err = a.judge(ctx)
-	}
+	rec := a.evidence.Record
 	if f, isFault := errors.AsType[*fault](err); isFault && ctx.Err() == nil {
-		a.evidence.Record.Judgement, err = record.Errored(f.cause, f.Error()), nil
+		rec.Judgement, err = record.Errored(f.cause, f.Error()), nil
+	}
+	if !rec.Scored() || err != nil {
+		a.keepBill()
+	}
+	if err != nil && rec.Usage != nil && ctx.Err() != nil {
+		// What it cost must stay in the run's total.
+		rec.Judgement = record.Errored(record.Interrupted, "the run was stopped during this episode")
+		return nil, errors.Join(ctx.Err(), a.evidence.Commit())
 	}
 	if err != nil {
 		return nil, err
 	}
-	return a.evidence.Record, a.evidence.Commit()
+	return rec, a.evidence.Commit()
+}
+
+// keepBill meters an attempt that may not have reached its judge.
+func (a *attempt) keepBill() {
+	if stored, err := a.evidence.Stored(); err == nil && a.evidence.Record.Usage == nil {
+		a.evidence.Record.Usage, a.evidence.Record.CostUSD = stored.Metered()
+	}
 }
 
 // prepare poses the Problem and begins the episode's folder.
 func (a *attempt) prepare() (err error) {
 	secrets := a.Secrets
+	if keeper, ok := a.Agent.(agent.SecretKeeper); ok {
+		for _, value := range keeper.Secrets() {
+			secrets = secrets.With(record.Secret{Name: "LOGIN", Value: value})
+		}
+	}
 	var taskErr error
 	if a.problem, taskErr = a.Pose(a.episode); taskErr == nil {
 		secrets = a.problem.withoutPublic(secrets)
@@ -144,6 +176,14 @@ func (a *attempt) judge(ctx context.Context) error {
 	case a.ending.NotFound && j.idle():
 		return blame(record.CannotStart, errors.New("the shell could not run the agent's command"+j.lastWords()))
 	}
-	rec.Judgement, err = j.conclude(ctx)
-	return blame(record.JudgeFault, err)
+	if rec.Judgement, err = j.conclude(ctx); err != nil {
+		return blame(record.JudgeFault, err)
+	}
+	if err := a.modelFault(rec.Judgement); err != nil {
+		return err
+	}
+	if rec.Usage == nil && a.settings().UsageTracking == record.TrackingRequired && rec.Outcome.Cause != record.Unsafe {
+		return blame(record.NoUsage, errors.New("no usage was recorded, and --usage-tracking is required"))
+	}
+	return nil
 }

@@ -48,8 +48,10 @@ func (brokenBackend) Open(context.Context, sandbox.Spec) (sandbox.Sandbox, error
 
 type unwatched struct{}
 
-func (unwatched) Activity(string) {}
-func (unwatched) Output(string)   {}
+func (unwatched) Activity(string)       {}
+func (unwatched) Output(string)         {}
+func (unwatched) ToolCall(string, bool) {}
+func (unwatched) Spent(int64, *float64) {}
 
 func runOnce(t *testing.T, tk task.Task, a agent.Agent, backend sandbox.Backend) *record.Record {
 	t.Helper()

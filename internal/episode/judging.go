@@ -117,6 +117,12 @@ func (j *judging) outcome(v task.Verdict, b budget) record.Outcome {
 		cause = record.MalformedOutput
 	}
 	switch code := j.rec.ExitCode; {
+	case j.rec.BudgetSpent:
+		j.notef("The agent reached its cap on tokens or cost.")
+		cause, detail = record.OverBudget, "The agent was stopped at --max-tokens or --max-cost. "+v.Reason
+	case j.rec.Stalled:
+		j.notef("The agent was stopped for being idle.")
+		cause, detail = record.IdleTimeout, "The agent showed no sign of life; --agent-idle-timeout allows longer. "+v.Reason
 	case j.rec.TimedOut:
 		stopped := fmt.Sprintf("The agent was stopped after %s s", seconds(2*b.seconds))
 		j.notef("%s.", stopped)

@@ -23,6 +23,7 @@ func (r *Runner) Rescore(ctx context.Context, e record.Entry) (*record.Record, e
 	if err != nil {
 		return nil, err
 	}
+	storedCost := e.Record.CostUSD
 	e.Record = new(*e.Record)
 	j, err := r.newJudging(p, e)
 	if err != nil {
@@ -37,6 +38,9 @@ func (r *Runner) Rescore(ctx context.Context, e record.Entry) (*record.Record, e
 		return nil, errors.New("the agent's set-up was broken, so there is no work to judge")
 	}
 	e.Record.Judgement, err = j.conclude(ctx)
+	if e.Record.Usage != nil && e.Record.CostUSD == nil {
+		e.Record.CostUSD = storedCost // It may have come from the user's own prices.
+	}
 	return e.Record, err
 }
 

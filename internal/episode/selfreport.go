@@ -14,8 +14,8 @@ import (
 	"sync"
 
 	"agentbench/internal/jsonfmt"
+	"agentbench/internal/price"
 	"agentbench/internal/record"
-	"agentbench/internal/score"
 	"agentbench/internal/task"
 	"agentbench/internal/text"
 )
@@ -138,21 +138,26 @@ func (j *judging) readResult() (quoted selfReport, confidence *float64) {
 	return result, confidence
 }
 
-// meter sums and prices the tokens that the agent says it used at each stage.
+// meter takes the gateway's count, or failing that the agent's own, summed over its stages.
 func (j *judging) meter() {
-	j.rec.Usage, j.rec.CostUSD = nil, nil
-	for _, stage := range j.stages {
-		usage := j.usageAt(stage)
-		if earlier := j.rec.Usage; usage != nil && earlier != nil {
-			usage.InputTokens += earlier.InputTokens
-			usage.OutputTokens += earlier.OutputTokens
-		}
-		j.rec.Usage = cmp.Or(usage, j.rec.Usage)
+	settings := j.settings()
+	if j.rec.Usage, j.rec.CostUSD = j.stages[0].Metered(); j.rec.Usage != nil || settings.UsageTracking == record.TrackingOff {
+		return
 	}
-	if usage := j.rec.Usage; usage != nil {
-		if j.rec.CostUSD = score.Cost(cmp.Or(j.settings().CostModel, usage.Model), usage.InputTokens, usage.OutputTokens); j.rec.CostUSD == nil {
-			j.notef("The cost is unknown, since model %q has no price: see --cost-model.", usage.Model)
+	if j.Store.Manifest.Meters() {
+		j.notef("The agent made no call through the gateway, so its model and its usage are not known.")
+	}
+	var bill record.Bill
+	for _, stage := range j.stages {
+		if usage := j.usageAt(stage); usage != nil {
+			if settings.Auth == record.AuthLogin {
+				usage.Source = record.Unmetered
+			}
+			bill.Add(usage, j.Prices.Cost(cmp.Or(settings.CostModel, usage.Model), price.Tokens{Input: usage.InputTokens, Output: usage.OutputTokens}))
 		}
+	}
+	if j.rec.Usage, j.rec.CostUSD = bill.Total(); j.rec.Usage != nil && j.rec.CostUSD == nil {
+		j.notef("The cost is unknown, since model %q has no price: see --cost-model and --prices.", j.rec.Usage.Model)
 	}
 }
 

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
 
+	"agentbench/internal/agent"
 	"agentbench/internal/record"
 	"agentbench/internal/text"
 )
@@ -17,29 +18,33 @@ const (
 	maxStepBytes = 2000
 )
 
-// A callCounter shows tool calls as activity, across an episode's stages.
-type callCounter struct {
-	watcher Watcher
-	count   atomic.Int64
-}
-
-func (c *callCounter) add(tool string) {
-	c.watcher.Activity(fmt.Sprintf("%s · last: %s", text.Count(int(c.count.Add(1)), "call"), tool))
-}
-
 // A timeline turns one stage's output into trajectory steps and live activity.
 type timeline struct {
 	stdout, stderr lineWriter
 	watcher        Watcher
-	calls          *callCounter
-	steps          []record.Step
+	redact         func(string) string
+
+	mu    sync.Mutex
+	steps []record.Step
+	// dropped counts the steps past maxSteps.
+	dropped int
 }
 
-func newTimeline(label string, watcher Watcher, calls *callCounter) *timeline {
-	t := &timeline{watcher: watcher, calls: calls}
+func newTimeline(label string, watcher Watcher, redact func(string) string) *timeline {
+	t := &timeline{watcher: watcher, redact: redact}
 	t.stdout.onLine, t.stderr.onLine = t.printed, watcher.Output
-	t.add("start", label)
+	t.steps = []record.Step{newStep("start", label, nil)}
 	return t
+}
+
+// reported takes a step that has not passed through a stored stream.
+func (t *timeline) reported(step agent.Step) {
+	content := text.Clip(t.redact(step.Content), maxStepBytes)
+	t.add(newStep(step.Type, content, step.Metadata))
+	t.watcher.Output(fmt.Sprintf("[%s] %s", strings.ToUpper(step.Type), text.Line(content, 300)))
+	if step.Type == "tool_call" {
+		t.watcher.ToolCall(content, true)
+	}
 }
 
 func (t *timeline) printed(line string) {
@@ -51,30 +56,38 @@ func (t *timeline) printed(line string) {
 			break
 		}
 	}
-	t.add(stepType, line)
-	// Tool calls, once there are any, say more than output does.
-	if t.calls.count.Load() == 0 {
-		t.watcher.Activity(line)
-	}
+	t.add(newStep(stepType, line, nil))
+	t.watcher.Activity(line)
 }
 
-func (t *timeline) add(stepType, content string) {
-	t.steps = append(t.steps, record.Step{Type: stepType, Content: content, Timestamp: float64(time.Now().UnixMicro()) / 1e6})
+func newStep(stepType, content string, metadata map[string]any) record.Step {
+	return record.Step{Type: stepType, Content: content, Timestamp: float64(time.Now().UnixMicro()) / 1e6, Metadata: metadata}
+}
+
+func (t *timeline) add(step record.Step) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.steps) > maxSteps {
+		t.dropped++
+	} else {
+		t.steps = append(t.steps, step)
+	}
 }
 
 // finish is called once the streams are closed.
 func (t *timeline) finish(c record.Conduct) []record.Step {
 	t.stdout.flush()
 	t.stderr.flush()
-	if t.stdout.overflowed {
-		t.add("observation", fmt.Sprintf("Only the first %d lines are here: see %s.", maxSteps, record.StdoutFile))
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.stdout.overflowed || t.dropped > 0 {
+		t.steps = append(t.steps, newStep("observation", fmt.Sprintf("Only the first %d steps are here: see the agent's output.", maxSteps), nil))
 	}
 	code := "none"
 	if c.ExitCode != nil {
 		code = fmt.Sprint(*c.ExitCode)
 	}
-	t.add("finish", fmt.Sprintf("exit_code=%s duration=%.2fs", code, c.DurationSeconds))
-	return t.steps
+	return append(t.steps, newStep("finish", fmt.Sprintf("exit_code=%s duration=%.2fs", code, c.DurationSeconds), nil))
 }
 
 // A lineWriter reports the start of each line that is not blank, up to maxSteps of them.

@@ -30,6 +30,8 @@ func shelveAttempt(dir string, rec *Record) error {
 	}
 	for n := 1; n <= count; n++ {
 		var attempt Attempt
+		calls, _ := readRegular(filepath.Join(shelf(n), UsageFile), maxEvidenceBytes)
+		attempt.Usage, attempt.CostUSD = billOf(calls).Total()
 		if old, _ := readRecord(filepath.Join(shelf(n), RecordFile)); old != nil {
 			attempt = Attempt{Cause: old.Outcome.Cause, Usage: old.Usage, CostUSD: old.CostUSD}
 		}

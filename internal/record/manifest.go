@@ -35,6 +35,11 @@ type Manifest struct {
 	RescoredFrom *Source `json:"rescored_from,omitempty"`
 }
 
+// Meters reports whether the agent has a model behind the gateway, whose calls are counted.
+func (m *Manifest) Meters() bool {
+	return m.Agent.Model != "" && m.Settings.Auth != AuthLogin && m.Settings.UsageTracking != TrackingOff
+}
+
 // A Source names a run.
 type Source struct {
 	Name         string `json:"name"`
@@ -61,12 +66,62 @@ type Suite struct {
 
 // Agent identifies the thing under test.
 type Agent struct {
-	// Mode is the flag that chose it: builtin, exec, python, command or cli.
+	// Mode is builtin, named, acp, exec, python, command or cli.
 	Mode string `json:"mode"`
-	// Name is that flag's value, with secrets redacted.
-	Name string `json:"name"`
-	// Digest is the SHA-256 of a Python adapter's file.
-	Digest string `json:"digest,omitempty"`
+	// Name is a name, or a command with its secrets redacted.
+	Name  string `json:"name"`
+	Model string `json:"model,omitempty"`
+	// Digest is the SHA-256 of a Python adapter's file, or of a named agent's manifest.
+	Digest string  `json:"digest,omitempty"`
+	Origin *Origin `json:"origin,omitempty"`
+}
+
+// An Origin is where a named agent's manifest came from.
+type Origin struct {
+	Kind     string `json:"kind"`
+	Location string `json:"location"`
+	Commit   string `json:"commit,omitempty"`
+}
+
+// Title names the agent in a report.
+func (a Agent) Title() string {
+	if a.Model == "" {
+		return a.Name
+	}
+	return a.Name + " with " + a.Model
+}
+
+// ModelAccess is how an agent reaches its model, and what it may spend there. A cap of 0 is none.
+type ModelAccess struct {
+	Auth            string   `json:"auth"`
+	AllowModels     []string `json:"allow_models"`
+	ReasoningEffort string   `json:"reasoning_effort,omitempty"`
+	UsageTracking   string   `json:"usage_tracking"`
+	MaxTokens       int64    `json:"max_tokens,omitempty"`
+	MaxCost         float64  `json:"max_cost,omitempty"`
+	MaxRunCost      float64  `json:"max_run_cost,omitempty"`
+	// Prices is the path of the user's price file.
+	Prices string `json:"prices,omitempty"`
+	// Replay is set if the model's answers came from another run's traces.
+	Replay *Replay `json:"replay,omitempty"`
+}
+
+// The values of Auth and of UsageTracking.
+const (
+	AuthKey   = "key"
+	AuthLogin = "login"
+
+	TrackingAuto     = "auto"
+	TrackingRequired = "required"
+	TrackingOff      = "off"
+)
+
+// Capped reports whether there is any cap.
+func (a ModelAccess) Capped() bool { return a.MaxTokens > 0 || a.MaxCost > 0 || a.MaxRunCost > 0 }
+
+// A Replay names the run that was replayed.
+type Replay struct {
+	Dir string `json:"dir"`
 }
 
 // Settings are the options that can change a score.
@@ -88,6 +143,13 @@ type Settings struct {
 	TimeoutMultiplier float64     `json:"timeout_multiplier"`
 	Chaos             *task.Chaos `json:"chaos"`
 	CostModel         string      `json:"cost_model,omitempty"`
+	// EnvFiles are the paths of the .env files that were loaded.
+	EnvFiles []string `json:"env_files"`
+	// IdleTimeoutSeconds applies to ACP agents; 0 is none.
+	IdleTimeoutSeconds float64 `json:"agent_idle_timeout"`
+	RetryAttempts      int     `json:"retry_attempts"`
+
+	ModelAccess
 }
 
 // ChaosFor returns the faults to inject into a task's tools, or nil. The run's

@@ -17,6 +17,9 @@ const (
 	TrajectoryFile   = "trajectory.json"
 	ToolLogFile      = "tool_log.json"
 	ToolStateFile    = "tool_state.json"
+	InstallLogFile   = "install_log.txt"
+	ModelTraceFile   = "trajectory/llm_trajectory.jsonl"
+	UsageFile        = "trajectory/llm_usage.jsonl"
 	WorkspaceDir     = "workspace"
 	attemptsDir      = "attempts"
 	stagesDir        = "stages"
@@ -53,11 +56,16 @@ type Conduct struct {
 	Sandbox         string    `json:"sandbox"`
 	StartedAt       time.Time `json:"started_at"`
 	DurationSeconds float64   `json:"duration_seconds"`
-	// ExitCode is nil if the agent never started, or was stopped at the deadline.
-	ExitCode *int     `json:"exit_code"`
-	TimedOut bool     `json:"timed_out"`
-	Usage    *Usage   `json:"usage"`
-	CostUSD  *float64 `json:"cost_usd"`
+	// WaitedSeconds is time that the harness imposed, and no part of the duration.
+	WaitedSeconds float64 `json:"waited_seconds"`
+	// ExitCode is nil if the agent never started, or was stopped.
+	ExitCode *int `json:"exit_code"`
+	TimedOut bool `json:"timed_out"`
+	Stalled  bool `json:"stalled"`
+	// BudgetSpent says that it reached its cap on tokens or cost.
+	BudgetSpent bool     `json:"budget_spent"`
+	Usage       *Usage   `json:"usage"`
+	CostUSD     *float64 `json:"cost_usd"`
 }
 
 // A Judgement follows from the stored evidence and the Conduct.
@@ -107,6 +115,8 @@ const (
 	MalformedOutput Cause = "malformed_output"
 	Crash           Cause = "crash"
 	Timeout         Cause = "timeout"
+	IdleTimeout     Cause = "idle_timeout"
+	OverBudget      Cause = "over_budget"
 	WorkspaceLimit  Cause = "workspace_limit"
 )
 
@@ -118,21 +128,19 @@ const (
 	SandboxFault Cause = "sandbox_fault"
 	TaskFault    Cause = "task_fault"
 	JudgeFault   Cause = "judge_fault"
+	InstallFault Cause = "install_fault"
+	Interrupted  Cause = "interrupted"
+	NoUsage      Cause = "no_usage"
+
+	ProviderFault    Cause = "provider_fault"
+	ProviderAuth     Cause = "provider_auth"
+	ProviderQuota    Cause = "provider_quota"
+	ProviderRejected Cause = "provider_rejected"
+	ReplayMismatch   Cause = "replay_mismatch"
 )
 
 // Transient reports whether trying again soon may help.
-func (c Cause) Transient() bool { return c == OutsideFault || c == SandboxFault }
-
-// SelfReported is the Source of token counts that the agent itself claimed.
-const SelfReported = "self_reported"
-
-// Usage counts an episode's tokens.
-type Usage struct {
-	Source       string `json:"source"`
-	Model        string `json:"model"`
-	InputTokens  int64  `json:"input_tokens"`
-	OutputTokens int64  `json:"output_tokens"`
-}
+func (c Cause) Transient() bool { return c == OutsideFault || c == SandboxFault || c == ProviderFault }
 
 // An Attempt is a try at an episode that gave no score.
 type Attempt struct {

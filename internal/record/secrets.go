@@ -23,7 +23,7 @@ type Secrets []Secret
 func (s Secrets) With(more ...Secret) Secrets {
 	all := slices.Clone(s)
 	for _, secret := range more {
-		if secret.Value == "" {
+		if secret.Value == "" || slices.ContainsFunc(all, func(known Secret) bool { return known.Value == secret.Value }) {
 			continue
 		}
 		all = append(all, secret)

@@ -11,8 +11,12 @@ import (
 	"os"
 )
 
-// MaxStreamBytes is the most that is kept of an agent's stdout or stderr.
-const MaxStreamBytes = 16 << 20
+const (
+	// MaxStreamBytes is the most that is kept of an agent's stdout or stderr.
+	MaxStreamBytes = 16 << 20
+	// MaxTraceBytes is larger, since each request to a model repeats the whole conversation.
+	MaxTraceBytes = 256 << 20
+)
 
 // A digestingFile hashes what it stores, and hands the digest over on Close.
 type digestingFile struct {

@@ -34,6 +34,9 @@ func (r *Run) Summarize() (*Summary, error) {
 			fmt.Fprintf(root, "%s  %s\n", rec.digest, path.Join(e.Folder, RecordFile))
 			s.add(r.row(e, rec), len(rec.EarlierAttempts))
 			t.add(e, rec)
+			if m.Meters() && rec.Scored() && (rec.Usage == nil || rec.Usage.Calls == 0) {
+				s.Bypassed++
+			}
 		}
 	}
 	if r.Sequence != nil {

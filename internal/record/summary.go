@@ -36,6 +36,8 @@ type Summary struct {
 	// Complete says that every planned episode is scored.
 	Complete        bool `json:"complete"`
 	EarlierAttempts int  `json:"earlier_attempts"`
+	// Bypassed counts the scored episodes that had a gateway and made no call through it.
+	Bypassed int `json:"bypassed_gateway"`
 
 	PassRate *float64 `json:"pass_rate"`
 	// The ranges count every episode without a score as 0, and then as 1.

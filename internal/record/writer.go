@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"agentbench/internal/jsonfmt"
@@ -37,7 +38,8 @@ type Writer struct {
 
 	run     *Run
 	episode Episode
-	secrets Secrets
+	// secrets is replaced, never changed, and may be read concurrently.
+	secrets atomic.Pointer[Secrets]
 	// stage is the folder that files go to now, within the episode's.
 	stage string
 
@@ -57,7 +59,9 @@ func (r *Run) Begin(e Episode, secrets Secrets) (*Writer, error) {
 	if err == nil {
 		err = os.Mkdir(r.Path(e, WorkspaceDir), 0o755)
 	}
-	return &Writer{Record: rec, run: r, episode: e, secrets: secrets}, err
+	w := &Writer{Record: rec, run: r, episode: e}
+	w.secrets.Store(&secrets)
+	return w, err
 }
 
 // BeginStage sends what follows to stage n, counted from 1. The last stage's
@@ -72,14 +76,14 @@ func (w *Writer) BeginStage(n int, last bool) {
 func stageFolder(n int) string { return path.Join(stagesDir, strconv.Itoa(n)) }
 
 // AddSecret also redacts secret, from the files that are begun after now.
-func (w *Writer) AddSecret(secret Secret) { w.secrets = w.secrets.With(secret) }
+func (w *Writer) AddSecret(secret Secret) { w.secrets.Store(new(w.secrets.Load().With(secret))) }
 
 // Redact makes text fit to be shown.
-func (w *Writer) Redact(text string) string { return w.secrets.Redact(text) }
+func (w *Writer) Redact(text string) string { return w.secrets.Load().Redact(text) }
 
 // File stores data.
 func (w *Writer) File(name string, data []byte) {
-	file := w.secrets.filter(w.create(path.Join(w.stage, name), 0o644))
+	file := w.secrets.Load().filter(w.create(path.Join(w.stage, name), 0o644))
 	_, _ = file.Write(data)
 	_ = file.Close()
 }
@@ -94,11 +98,21 @@ func (w *Writer) JSON(name string, v any) {
 // Stream stores the head and tail of what is written to it, up to
 // MaxStreamBytes. The whole redacted stream also goes to tap. Close it before Commit.
 func (w *Writer) Stream(name string, tap io.Writer) io.WriteCloser {
+	return w.stream(path.Join(w.stage, name), MaxStreamBytes, tap)
+}
+
+// Trace is a Stream of up to MaxTraceBytes, whose name may have a folder.
+func (w *Writer) Trace(name string) io.WriteCloser {
 	name = path.Join(w.stage, name)
+	w.note(func() error { return os.MkdirAll(w.run.Path(w.episode, path.Dir(name)), 0o755) })
+	return w.stream(name, MaxTraceBytes, io.Discard)
+}
+
+func (w *Writer) stream(name string, limit int64, tap io.Writer) io.WriteCloser {
 	onCut := func(bytes int64) {
 		w.note(func() error { w.Record.Cut[name] = bytes; return nil })
 	}
-	return w.secrets.filter(&headAndTail{next: w.create(name, 0o644), half: MaxStreamBytes / 2, tap: tap, onCut: onCut})
+	return w.secrets.Load().filter(&headAndTail{next: w.create(name, 0o644), half: limit / 2, tap: tap, onCut: onCut})
 }
 
 // OptionalStream is a Stream whose file exists only if something is written to it.
@@ -134,7 +148,7 @@ func (w *Writer) WorkspaceEntry(name string, mode fs.FileMode, size int64, conte
 	case mode.IsDir():
 		w.note(func() error { return os.Mkdir(w.run.Path(w.episode, stored), 0o755) })
 	default:
-		file := w.secrets.filter(w.create(stored, 0o644|mode&0o111))
+		file := w.secrets.Load().filter(w.create(stored, 0o644|mode&0o111))
 		defer file.Close()
 		_, err := io.Copy(file, io.LimitReader(content, size))
 		return err
@@ -171,6 +185,8 @@ func (w *Writer) note(change func() error) {
 
 // Stored gives access to the present stage, as written so far, or returns the first error.
 func (w *Writer) Stored() (Stored, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if w.err != nil {
 		return Stored{}, fmt.Errorf("storing %s: %w", w.episode.Label(), w.err)
 	}
@@ -182,7 +198,7 @@ func (w *Writer) Commit() error {
 	if _, err := w.Stored(); err != nil {
 		return err
 	}
-	if err := w.secrets.redactJudgement(&w.Record.Judgement); err != nil {
+	if err := w.secrets.Load().redactJudgement(&w.Record.Judgement); err != nil {
 		return err
 	}
 	return w.run.Commit(w.episode, w.Record)

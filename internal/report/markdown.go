@@ -94,7 +94,7 @@ func writeAggregate(b *strings.Builder, s *record.Summary) {
 	writeTotals(b, s)
 	fmt.Fprintf(b, "- Planned: %d\n- Errored: %d\n- Instances: %s\n", s.Planned, s.Errored, Instances(s))
 	if s.Settings != nil {
-		fmt.Fprintf(b, "- Agent: %s\n- Sandbox: %s\n", CodeSpan(s.Agent.Name), Escape(s.Settings.Sandbox))
+		fmt.Fprintf(b, "- Agent: %s\n- Sandbox: %s\n", CodeSpan(s.Agent.Title()), Escape(s.Settings.Sandbox))
 	}
 	if cost := Spending(s); cost != "" {
 		fmt.Fprintf(b, "- Cost: %s\n", Escape(cost))

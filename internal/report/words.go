@@ -69,8 +69,23 @@ func Caveats(s *record.Summary) []string {
 	if duds > 0 {
 		lines = append(lines, fmt.Sprintf("Check the agent's set-up: in %s it exited with an error having done nothing, which scores 0.", text.Count(duds, "episode")))
 	}
+	lines = append(lines, modelCaveats(s)...)
 	if s.Settings != nil && s.Settings.Sandbox == "host" {
 		lines = append(lines, "Not isolated: under the host sandbox, the agent could reach other episodes and the harness.")
+	}
+	return lines
+}
+
+func modelCaveats(s *record.Summary) (lines []string) {
+	switch settings := s.Settings; {
+	case settings == nil:
+	case settings.Replay != nil:
+		lines = append(lines, "Replay: the model's answers came from a stored run, so this is no new measurement.")
+	case settings.Auth == record.AuthLogin:
+		lines = append(lines, "Unmetered: the agent used its own login, so the gateway saw neither its model nor its usage.")
+	}
+	if s.Bypassed > 0 {
+		lines = append(lines, fmt.Sprintf("No call went through the gateway in %s: check that the agent uses OPENAI_BASE_URL or ANTHROPIC_BASE_URL.", text.Count(s.Bypassed, "episode")))
 	}
 	return lines
 }
@@ -89,7 +104,7 @@ func Spending(s *record.Summary) string {
 	if f.Usage == nil && f.TotalCostUSD == nil {
 		return ""
 	}
-	cost := notObserved + " (no price for the model: see --cost-model)"
+	cost := notObserved + " (no price for the model: see --prices and --cost-model)"
 	if f.TotalCostUSD != nil {
 		cost = "$" + plain(f.TotalCostUSD)
 	}
@@ -99,7 +114,7 @@ func Spending(s *record.Summary) string {
 	if f.Usage == nil {
 		return cost + ", self-reported"
 	}
-	return fmt.Sprintf("%s; %d tokens in and %d out, %s by %s", cost, f.Usage.InputTokens, f.Usage.OutputTokens,
+	return fmt.Sprintf("%s; %d tokens in and %d out, %s in %s", cost, f.Usage.Tokens()-f.Usage.OutputTokens, f.Usage.OutputTokens,
 		text.Line(strings.ReplaceAll(f.Usage.Source, "_", "-"), 20), text.Count(f.EpisodesWithUsage, "episode"))
 }
 

@@ -46,6 +46,8 @@ type Progress interface {
 // Options say how to work through the plan. They change no episode's score.
 type Options struct {
 	Concurrency int
+	// Retries is how many more attempts follow a transient fault.
+	Retries int
 	// FailFast stops at the first episode that does not pass.
 	FailFast bool
 	// KeepGoing scores an agent that seems to be broken like any other.
@@ -63,6 +65,8 @@ func (unwatched) Begin(int, int, int)             {}
 func (unwatched) Started(string) episode.Watcher  { return unwatched{} }
 func (unwatched) Finished(string, *record.Record) {}
 func (unwatched) Activity(string)                 {}
+func (unwatched) ToolCall(string, bool)           {}
+func (unwatched) Spent(int64, *float64)           {}
 func (unwatched) Output(string)                   {}
 
 // A Refusal says that the run's stored episodes cannot be built on. Nothing was changed.

@@ -86,20 +86,22 @@ func (s *sitting) schedule(ctx context.Context) {
 	}
 }
 
-// retryWaits has one element for each further attempt after a transient fault.
-var retryWaits = []time.Duration{250 * time.Millisecond, time.Second}
+// backoff is the wait before a retry, counted from 0.
+func backoff(retry int) time.Duration {
+	return min(30*time.Second, 250*time.Millisecond<<min(2*retry, 10))
+}
 
 // work sees one episode through. It is its arm's position-th in this sitting, from 0.
 func (s *sitting) work(ctx context.Context, r Result, position int) {
 	a := s.arms[r.Arm]
 	watcher := s.opts.Progress.Started(a.label(r.Episode))
 	rec, err := a.Runner.Run(ctx, r.Episode, watcher)
-	for _, wait := range retryWaits {
+	for retry := range s.opts.Retries {
 		if err != nil || !rec.Outcome.Cause.Transient() {
 			break
 		}
 		watcher.Activity("waiting to retry…")
-		if err = sleep(ctx, wait); err == nil {
+		if err = sleep(ctx, backoff(retry)); err == nil {
 			rec, err = a.Runner.Run(ctx, r.Episode, watcher)
 		}
 	}

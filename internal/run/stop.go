@@ -18,13 +18,21 @@ type StopReason string
 
 // The rules.
 const (
-	Decided     StopReason = "the rest of the plan is not needed"
-	FailedFast  StopReason = "an episode did not pass, and --fail-fast is set"
-	CannotStart StopReason = "the agent's command cannot start"
-	BrokenAgent StopReason = "the first three episodes all exited with an error, having done nothing"
+	Decided         StopReason = "the rest of the plan is not needed"
+	FailedFast      StopReason = "an episode did not pass, and --fail-fast is set"
+	CannotStart     StopReason = "the agent's command cannot start"
+	CannotInstall   StopReason = "the agent could not be installed"
+	ProviderRefuses StopReason = "the provider refuses the key, or its quota is spent"
+	CostSpent       StopReason = "--max-run-cost is spent"
+	BrokenAgent     StopReason = "the first three episodes all exited with an error, having done nothing"
 )
 
 func (s *Stop) Error() string { return string(s.Reason) }
+
+// hopeless are the faults that every other episode would meet too.
+var hopeless = map[record.Cause]StopReason{
+	record.CannotStart: CannotStart, record.InstallFault: CannotInstall, record.ProviderAuth: ProviderRefuses, record.ProviderQuota: ProviderRefuses,
+}
 
 // probation is how many episodes in a row must be duds to show that the
 // agent's set-up is broken, by an expired login for instance.
@@ -52,8 +60,8 @@ func (r *stopRules) observe(e Result, position int) *Stop {
 		r.trusted, r.duds, r.first = true, nil, nil
 	}
 	switch {
-	case rec.Outcome.Cause == record.CannotStart:
-		return &Stop{CannotStart, []Result{e}}
+	case hopeless[rec.Outcome.Cause] != "":
+		return &Stop{hopeless[rec.Outcome.Cause], []Result{e}}
 	case len(r.first) == probation:
 		return &Stop{BrokenAgent, slices.Clone(r.first)}
 	case r.failFast && !rec.Passed:

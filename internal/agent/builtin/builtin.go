@@ -4,12 +4,9 @@ package builtin
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"agentbench/internal/agent"
 	"agentbench/internal/sandbox"
-	"agentbench/internal/text"
 )
 
 // Mode is how a run's manifest marks these agents.
@@ -24,18 +21,15 @@ const (
 // Names lists the built-in agents, without their aliases.
 func Names() []string { return []string{Idle, Reference} }
 
-// Find returns the agent with a name or alias, and its own name.
-func Find(name string) (agent.Agent, string, error) {
+// Find returns the agent with a name or alias, and its own name, which is empty if there is none.
+func Find(name string) (agent.Agent, string) {
 	switch name {
 	case Idle, "nop":
-		return idle{}, Idle, nil
+		return idle{}, Idle
 	case Reference, "oracle":
-		return reference{}, Reference, nil
+		return reference{}, Reference
 	}
-	if nearest, near := text.Nearest(name, append(Names(), "nop", "oracle")); near {
-		return nil, "", fmt.Errorf("unknown agent %q: did you mean %q?", name, nearest)
-	}
-	return nil, "", fmt.Errorf("unknown agent %q: choose %s, or run a command with --agent-cli or --agent-exec", name, strings.Join(Names(), " or "))
+	return nil, ""
 }
 
 type idle struct{}

@@ -92,3 +92,18 @@ func execLine(ctx context.Context, job agent.Job, sb sandbox.Sandbox, cmd sandbo
 	ending.NotFound = ending.ExitCode == 126 || ending.ExitCode == 127
 	return ending, err
 }
+
+// Expand fills in {work_dir}, for a command line that starts in the workspace
+// and is run by other means.
+func Expand(line, workDir string) (string, error) {
+	t, err := parseTemplate(line)
+	if err != nil {
+		return "", err
+	}
+	for _, s := range t.slots {
+		if s.name != workDirName {
+			return "", fmt.Errorf("{%s} has no value here: only {%s} does", s.name, workDirName)
+		}
+	}
+	return t.render(map[string]string{workDirName: workDir})
+}

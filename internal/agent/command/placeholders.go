@@ -7,8 +7,11 @@ import (
 	"agentbench/internal/sandbox"
 )
 
-// promptName is the one placeholder whose value is free text.
-const promptName = "prompt"
+const (
+	// promptName is the one placeholder whose value is free text.
+	promptName  = "prompt"
+	workDirName = "work_dir"
+)
 
 // placeholders gives every placeholder's value for a job.
 func placeholders(job agent.Job, workDir string) map[string]string {
@@ -20,7 +23,7 @@ func placeholders(job agent.Job, workDir string) map[string]string {
 		"result_file": job.Paths.ResultFile,
 		"run_dir":     job.Paths.RunDir,
 		"mcp_config":  path.Join(job.Paths.RunDir, mcpConfigFile),
-		"work_dir":    workDir,
+		workDirName:   workDir,
 		promptName:    job.Prompt,
 
 		// For commands that start a container of their own.

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentbench/internal/agent"
+	"agentbench/internal/agent/builtin"
+	"agentbench/internal/agent/command"
+	"agentbench/internal/agent/manifest"
+	"agentbench/internal/agent/registry"
+	"agentbench/internal/gateway"
+	"agentbench/internal/record"
+)
+
+// assemble builds what m describes, and notes in m what it turned out to be.
+// If it succeeds, the Backend is open. Everything that can be refused is
+// refused before any sandbox starts.
+func (h *harness) assemble(ctx context.Context, m *record.Manifest, agentEnv []string, saltEnv string) (err error) {
+	if h.Salt, err = saltOf(m.Settings, saltEnv); err != nil {
+		return err
+	}
+	named, err := namedVariables(agentEnv, h.Salt)
+	if err != nil {
+		return err
+	}
+	h.Secrets = findSecrets(named, m.Agent.Name).With(record.Secret{Name: "SALT", Value: h.Salt})
+	entry, err := h.identify(ctx, m)
+	if err != nil {
+		return err
+	}
+	if h.Tasks, err = bindTasks(m.Plan); err != nil {
+		return err
+	}
+	if h.Prices, err = loadPrices(m.Settings); err != nil {
+		return err
+	}
+	if h.Models, err = openModels(m, entry.APIProtocol, h.Prices, named); err != nil {
+		return err
+	}
+	h.setEnviron(m, named)
+	if h.Backend, err = openBackend(ctx, m.Settings, h.tempDir); err != nil {
+		return err
+	}
+	m.Settings.Sandbox = h.Backend.Name()
+	if h.Agent, err = h.buildAgent(ctx, m, entry); err != nil {
+		return errors.Join(errors.New(h.Secrets.Redact(err.Error())), h.Backend.Close())
+	}
+	m.Agent.Name = h.Secrets.Redact(m.Agent.Name)
+	return nil
+}
+
+// identify turns an alias into a name, and a stored command into the real one.
+// The Entry is empty unless the agent is a named one.
+func (h *harness) identify(ctx context.Context, m *record.Manifest) (entry registry.Entry, err error) {
+	id := &m.Agent
+	if h.Salt != "" && strings.Contains(id.Name, h.Salt) {
+		return entry, errors.New("the agent's command holds the salt: take it out")
+	}
+	var missing string
+	if id.Name, missing = h.Secrets.Restore(id.Name); missing != "" {
+		return entry, fmt.Errorf("the agent's command holds the value of %s, which is not stored: set that variable again", missing)
+	}
+	if _, name := builtin.Find(id.Name); id.Mode == builtin.Mode && name != "" {
+		// A baseline calls no model, and must not be shown as if it had.
+		id.Name, id.Model = name, ""
+	} else if id.Mode == builtin.Mode || id.Mode == namedMode {
+		if entry, err = findNamed(ctx, id, m.Settings.Auth); err != nil {
+			return entry, err
+		}
+	}
+	switch s := m.Settings; {
+	case s.Auth == record.AuthLogin && id.Mode != namedMode:
+		return entry, errors.New("--auth login is for a named agent; a command keeps its own login with --mount")
+	case s.ReasoningEffort != "" && id.Mode != namedMode && id.Mode != acpMode && id.Mode != builtin.Mode:
+		return entry, errors.New("--reasoning-effort is for an ACP agent; put it in the command's own flags")
+	}
+	return entry, nil
+}
+
+// setEnviron decides what the agent inherits, and what it must not see.
+func (h *harness) setEnviron(m *record.Manifest, named agent.Environ) {
+	env := inheritedEnviron(m.Settings.CleanEnv, h.Salt)
+	if m.Agent.Mode == namedMode {
+		env = withoutSecrets(env)
+	}
+	h.Env, h.Hidden = env.With(named...), slices.Clone(m.Settings.EnvFiles)
+	if h.Models == nil {
+		return
+	}
+	providers := gateway.ProviderVariables()
+	env = env.Without(func(name, _ string) bool { return slices.Contains(providers, name) }).With(named...)
+	for name, key := range h.Models.Gateway.Keys() {
+		env = env.Without(func(_, value string) bool {
+			return value == key || (couldBeSecret(key) && strings.Contains(value, key))
+		})
+		if couldBeSecret(key) {
+			h.Secrets = h.Secrets.With(record.Secret{Name: name, Value: key})
+		}
+	}
+	if h.Env = env; h.Models.Replay != nil {
+		h.Hidden = append(h.Hidden, m.Settings.Replay.Dir)
+	}
+}
+
+func (h *harness) buildAgent(ctx context.Context, m *record.Manifest, entry registry.Entry) (agent.Agent, error) {
+	switch m.Agent.Mode {
+	case builtin.Mode:
+		a, _ := builtin.Find(m.Agent.Name)
+		return a, nil
+	case namedMode:
+		return h.namedAgent(ctx, entry, m)
+	case acpMode:
+		return h.commandOverACP(m)
+	}
+	return commandAgent(&m.Agent, m.Settings.WorkDir)
+}
+
+// commandOverACP runs any ACP program, with no manifest and no install.
+func (h *harness) commandOverACP(m *record.Manifest) (agent.Agent, error) {
+	if strings.TrimSpace(m.Agent.Name) == "" {
+		return nil, errors.New("the agent's command is empty")
+	}
+	launch, err := command.Expand(m.Agent.Name, m.Settings.WorkDir)
+	if err != nil {
+		return nil, fmt.Errorf("the agent's command: %w", err)
+	}
+	return h.acpAgent(manifest.Manifest{Name: "the agent", LaunchCmd: launch}, m)
+}
