@@ -2,8 +2,6 @@ package install
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -48,15 +46,13 @@ func newCache(m manifest.Manifest, opts Options) (*cache, error) {
 
 // folderName starts with the agent's name only for people: the digest tells manifests apart.
 func folderName(m manifest.Manifest) string {
-	encoded, _ := json.Marshal(m) // it holds nothing that can fail
-	digest := sha256.Sum256(encoded)
 	name := strings.Map(func(r rune) rune {
 		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
 			return r
 		}
 		return '-'
 	}, strings.ToLower(m.Name))
-	return fmt.Sprintf("%.40s-%s-%s-%x", name, runtime.GOOS, runtime.GOARCH, digest[:12])
+	return fmt.Sprintf("%.40s-%s-%s-%.24s", name, runtime.GOOS, runtime.GOARCH, m.Digest())
 }
 
 // prefixIn returns the part of an install's folder that the script fills.
