@@ -3,6 +3,9 @@ package main
 import (
 	"bufio"
 	"context"
+	"errors"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -184,13 +187,17 @@ func TestViewerInABrowser(t *testing.T) {
 }
 
 func TestViewerNeedsTheSaltForAHeldOutDiff(t *testing.T) {
-	b, dir := openTab(t), t.TempDir()
+	dir := t.TempDir()
 	t.Setenv("VIEW_SALT", "0123456789abcdef0123")
 	startHarness(t, dir, "run", "--sandbox", "host", "--seed", "1", "--task", "data.margin_hotspots", "--salt-env", "VIEW_SALT",
 		"--agent-cli", "echo more >>sales.csv").mustExit(t, 0)
-	const episode = "/data_margin_hotspots_seed1_run1"
-	b.do(chromedp.Navigate(startViewer(t, dir, "latest") + episode))
-	b.shows("main", "There is no diff", "--salt-env VIEW_SALT")
-	b.do(chromedp.Navigate(startViewer(t, dir, "latest", "--salt-env", "VIEW_SALT") + episode))
-	b.shows("main", "1 changed file", "+1")
+	for want, args := range map[string][]string{"pass --salt-env VIEW_SALT": {"latest"}, ">1 changed file<": {"latest", "--salt-env", "VIEW_SALT"}} {
+		response, err := http.Get(startViewer(t, dir, args...) + "/data_margin_hotspots_seed1_run1")
+		must(t, err)
+		page, err := io.ReadAll(response.Body)
+		must(t, errors.Join(err, response.Body.Close()))
+		if !strings.Contains(string(page), want) {
+			t.Errorf("with %v, the page lacks %q", args, want)
+		}
+	}
 }

@@ -105,7 +105,7 @@ func (f *episodeFolder) excerpt(name string, limit int64) excerpt {
 	}
 	defer file.Close()
 	e.Href, e.Cut = f.links.file(f.row.Folder, name), size > limit
-	var source io.Reader = io.LimitReader(file, limit)
+	source := io.LimitReader(file, limit)
 	if half := limit / 2; e.Cut {
 		gap := fmt.Sprintf("\n\n[… %d bytes are not shown …]\n\n", size-2*half)
 		source = io.MultiReader(io.LimitReader(file, half), strings.NewReader(gap), io.NewSectionReader(file, size-half, half))

@@ -19,6 +19,7 @@ func formats() template.FuncMap {
 		"change":   figure(func(x float64) string { return fmt.Sprintf("%+.2f", x) }),
 		"relative": figure(func(x float64) string { return fmt.Sprintf("%+.0f%%", 100*x) }),
 		"percent":  figure(percent),
+		"span":     span,
 		"dollars":  figure(Dollars),
 		"seconds":  figure(Seconds),
 		"at":       figure(coordinate),
@@ -43,6 +44,15 @@ func figure(format func(float64) string) func(any) string {
 		}
 		return "n/a"
 	}
+}
+
+// span adds places until a narrow interval stops looking like a point.
+func span(low, high float64) string {
+	places := 2
+	for places < 4 && high-low < 2*math.Pow10(-places) {
+		places++
+	}
+	return fmt.Sprintf("%.*f to %.*f", places, low, places, high)
 }
 
 // percent never rounds a share to none or to all.

@@ -63,7 +63,7 @@ function update(main, fresh) {
 
 async function follow(main) {
   for (let live = true; live; ) {
-    await new Promise(resume => setTimeout(resume, 1500));
+    await new Promise(resume => setTimeout(resume, 1000));
     if (document.hidden) continue;
     const page = await fetch(location.href).then(reply => reply.ok && reply.text()).catch(() => false);
     document.getElementById("offline").hidden = Boolean(page);
