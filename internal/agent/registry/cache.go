@@ -1,0 +1,106 @@
+package registry
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// A snapshot is the manifests of one commit. The cache keeps that and no
+// clone, which a killed git could leave locked or torn.
+type snapshot struct {
+	Commit string `json:"commit"`
+	// Listing is what the server said of the ref; while that holds, so does the snapshot.
+	Listing string         `json:"listing"`
+	Files   []snapshotFile `json:"files"`
+}
+
+type snapshotFile struct {
+	Path string `json:"path"`
+	Data []byte `json:"data"`
+}
+
+// fetchCached returns the repository's manifests: the newest, or else those of the last fetch.
+func (r *Registry) fetchCached(ctx context.Context, repo repository) (snapshot, error) {
+	if r.config.CacheDir == "" {
+		return snapshot{}, errors.New("there is no cache folder to fetch into: set HOME")
+	}
+	key := sha256.Sum256([]byte(repo.url + "\n" + repo.ref))
+	base := filepath.Join(r.config.CacheDir, fmt.Sprintf("%x", key[:16]))
+	cached := readSnapshot(base)
+	if cached.Commit != "" && repo.isPinned() {
+		return cached, nil
+	}
+
+	r.config.Say(fmt.Sprintf("Fetching agent manifests from %s…", repo.shown))
+	fresh, err := refresh(ctx, repo, base, r.config.Environ)
+	switch {
+	case err == nil:
+		r.config.Say(fmt.Sprintf("%s is at commit %s", repo.shown, fresh.Commit))
+		return fresh, nil
+	case cached.Commit != "" && ctx.Err() == nil:
+		r.config.Warn(fmt.Sprintf("cannot fetch %s, so using the cached commit %s: %v", repo.shown, cached.Commit, err))
+		return cached, nil
+	}
+	return snapshot{}, fmt.Errorf("cannot fetch %s: %w", repo.shown, err)
+}
+
+// refresh holds the lock, so that of several processes only the first downloads.
+func refresh(ctx context.Context, repo repository, base string, environ []string) (snapshot, error) {
+	if err := os.MkdirAll(filepath.Dir(base), 0o700); err != nil {
+		return snapshot{}, err
+	}
+	lock := flock.New(base + ".lock")
+	waiting, cancel := context.WithTimeout(ctx, listTimeout+fetchTimeout)
+	defer cancel()
+	if _, err := lock.TryLockContext(waiting, 50*time.Millisecond); err != nil {
+		return snapshot{}, fmt.Errorf("waiting for %s: %w", lock.Path(), err)
+	}
+	defer lock.Close()
+
+	c, err := newClone(ctx, base+".git", repo, environ)
+	if err != nil {
+		return snapshot{}, err
+	}
+	defer c.remove()
+	listing, err := c.listRef(ctx)
+	if err != nil {
+		return snapshot{}, err
+	}
+	if cached := readSnapshot(base); cached.Commit != "" && cached.Listing == listing {
+		return cached, nil
+	}
+	fresh, err := c.download(ctx)
+	if err != nil {
+		return snapshot{}, err
+	}
+	fresh.Listing = listing
+	return fresh, writeSnapshot(base, fresh)
+}
+
+// readSnapshot takes a damaged file for an absent one.
+func readSnapshot(base string) (kept snapshot) {
+	if data, err := os.ReadFile(base + ".json"); err != nil || json.Unmarshal(data, &kept) != nil {
+		return snapshot{}
+	}
+	return kept
+}
+
+// writeSnapshot renames, since readers do not take the lock.
+func writeSnapshot(base string, fresh snapshot) error {
+	data, err := json.Marshal(fresh)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(base+".tmp", data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(base+".tmp", base+".json")
+}

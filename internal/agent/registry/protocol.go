@@ -1,0 +1,131 @@
+package registry
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"agentbench/internal/agent/manifest"
+	"agentbench/internal/text"
+)
+
+// The plugin protocol, which docs/registry.md specifies.
+const (
+	protocolVersion = 1
+	describeTimeout = 20 * time.Second
+	prepareTimeout  = time.Minute
+	maxReply        = 16 << 20
+)
+
+func (p *plugin) describe(ctx context.Context, taken []string) (found []candidate, err error) {
+	var reply struct {
+		Agents []struct {
+			Manifest map[string]any `json:"manifest"`
+			Prepare  bool           `json:"prepare"`
+		} `json:"agents"`
+	}
+	if err := p.call(ctx, "describe", describeTimeout, map[string]any{"taken": taken}, &reply); err != nil {
+		return nil, err
+	}
+	for i, described := range reply.Agents {
+		c := candidate{Entry: Entry{Origin: Origin{Kind: Plugin, Location: p.path}}, place: fmt.Sprintf("%s, agent %d", p.path, i+1)}
+		if c.Manifest, err = manifest.FromValues(described.Manifest); err != nil {
+			c.err = fmt.Errorf("%s: %w", c.place, err)
+		}
+		if described.Prepare {
+			c.preparer = p
+		}
+		found = append(found, c)
+	}
+	return found, nil
+}
+
+// A Preparation is what a plugin supplies for its agent. Any of it may be secret.
+type Preparation struct {
+	// Env holds NAME=VALUE pairs, in order of name.
+	Env []string
+	// HomeFiles are keyed by slash-separated paths that stay below the agent's home.
+	HomeFiles map[string][]byte
+}
+
+// Prepare runs the agent's plugin on the host, if it asked for that. Call it
+// once for a run.
+func (e Entry) Prepare(ctx context.Context, model string) (Preparation, error) {
+	if e.preparer == nil {
+		return Preparation{}, nil
+	}
+	prepared, err := e.preparer.prepare(ctx, e.Name, model)
+	if err != nil {
+		return Preparation{}, fmt.Errorf("the plugin %s could not prepare %s: %w", e.preparer.path, e.Name, err)
+	}
+	return prepared, nil
+}
+
+func (p *plugin) prepare(ctx context.Context, agent, model string) (Preparation, error) {
+	var reply struct {
+		Env       map[string]string `json:"env"`
+		HomeFiles map[string]string `json:"home_files"`
+	}
+	if err := p.call(ctx, "prepare", prepareTimeout, map[string]any{"agent": agent, "model": model}, &reply); err != nil {
+		return Preparation{}, err
+	}
+	prepared := Preparation{HomeFiles: map[string][]byte{}}
+	for _, name := range slices.Sorted(maps.Keys(reply.Env)) {
+		if !manifest.IsVariableName(name) || strings.ContainsRune(reply.Env[name], 0) {
+			// What follows a stray = is likely to be the value.
+			name, _, _ = strings.Cut(name, "=")
+			return Preparation{}, fmt.Errorf(`env %q is no variable: reply with {"NAME": "value"}, and no NUL`, text.Clip(name, 100))
+		}
+		prepared.Env = append(prepared.Env, name+"="+reply.Env[name])
+	}
+	for path, content := range reply.HomeFiles {
+		if !manifest.IsHomeFile(path) {
+			return Preparation{}, fmt.Errorf(`home_files %q is not below the home folder: write it like ".agent/config.json"`, text.Clip(path, 100))
+		}
+		prepared.HomeFiles[path] = []byte(content)
+	}
+	return prepared, nil
+}
+
+func (p *plugin) call(ctx context.Context, verb string, timeout time.Duration, request map[string]any, reply any) error {
+	request["protocol"] = protocolVersion
+	stdin, err := json.Marshal(request)
+	if err != nil {
+		return err
+	}
+	stdout, stderr, err := program{
+		path: p.path, args: []string{verb}, env: p.env, stdin: append(stdin, '\n'), timeout: timeout, maxOutput: maxReply,
+	}.run(ctx)
+	if err == nil {
+		return decodeReply(stdout, reply)
+	}
+	stderr = strings.TrimSpace(stderr)
+	if lastLine := stderr[strings.LastIndexByte(stderr, '\n')+1:]; lastLine != "" {
+		return fmt.Errorf("%w: %s", err, text.Line(lastLine, 300))
+	}
+	return err
+}
+
+// decodeReply never quotes the reply, which may hold secrets.
+func decodeReply(stdout []byte, reply any) error {
+	data := []byte(text.Decode(stdout))
+	var envelope struct {
+		Protocol int `json:"protocol"`
+	}
+	if err := json.Unmarshal(data, &envelope); err != nil || envelope.Protocol == 0 {
+		return fmt.Errorf(`its stdout is not one JSON object with "protocol": %d: it must print all else to stderr`, protocolVersion)
+	}
+	if envelope.Protocol != protocolVersion {
+		return fmt.Errorf("it speaks protocol %d, and this agentbench speaks %d: upgrade the older of the two", envelope.Protocol, protocolVersion)
+	}
+	err := json.Unmarshal(data, reply)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s in its reply has the wrong type: see the plugin protocol in docs/registry.md", text.Line(wrong.Field, 100))
+	}
+	return err
+}

@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentbench/internal/agent/builtin"
+	"agentbench/internal/agent/manifest"
+	"agentbench/internal/agent/registry"
+	"agentbench/internal/text"
+)
+
+func newAgent() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "agent",
+		Short: "List and show the agents that --agent can name",
+		Args:  noArguments,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(newAgentList(), newAgentShow())
+	return cmd
+}
+
+// An agentListing is an agent as "agent list" and "agent show" print it.
+type agentListing struct {
+	Name        string          `json:"name"`
+	Aliases     []string        `json:"aliases"`
+	Description string          `json:"description"`
+	Origin      registry.Origin `json:"origin"`
+	// A baseline has neither a manifest nor its digest.
+	Digest   *string            `json:"digest"`
+	Manifest *manifest.Manifest `json:"manifest"`
+}
+
+// baselines are the agents of package builtin.
+func baselines() []agentListing {
+	origin := registry.Origin{Kind: registry.Builtin}
+	return []agentListing{
+		{Name: builtin.Idle, Aliases: []string{"nop"}, Description: "Does nothing, to show what that earns", Origin: origin},
+		{Name: builtin.Reference, Aliases: []string{"oracle"}, Description: "Runs each task's own solution", Origin: origin},
+	}
+}
+
+func listingOf(e registry.Entry) agentListing {
+	return agentListing{e.Name, e.Aliases, e.Description, e.Origin, new(e.Digest()), &e.Manifest}
+}
+
+func newAgentList() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List the agents that are known without fetching",
+		Args:  noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			known, err := openRegistry(cmd.Context())
+			if err != nil {
+				return err
+			}
+			agents := baselines()
+			for _, entry := range known.All() {
+				agents = append(agents, listingOf(entry))
+			}
+			if asJSON {
+				return printJSON(map[string]any{"agents": agents})
+			}
+			fmt.Print(agentTable(agents).Render(styleFor(os.Stdout)))
+			return nil
+		},
+	}
+	addJSONFlag(cmd, &asJSON)
+	return cmd
+}
+
+func agentTable(agents []agentListing) text.Table {
+	rows := [][]string{{"Agent", "Aliases", "From", "Model API", "Description"}}
+	for _, a := range agents {
+		api := "n/a"
+		if a.Manifest != nil {
+			api = cmp.Or(a.Manifest.APIProtocol, "any")
+		}
+		rows = append(rows, []string{a.Name, strings.Join(a.Aliases, ","), a.Origin.Kind, api, text.Line(a.Description, 50)})
+	}
+	return text.Table{Rows: rows}
+}
+
+func newAgentShow() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "show NAME",
+		Short:   "Show where an agent comes from, and the scripts that it runs",
+		Example: "  agentbench agent show claude",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one agent: agentbench agent list shows them")
+			}
+			a, err := lookUpListing(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(a)
+			}
+			fmt.Print(describeAgent(a, styleFor(os.Stdout)))
+			return nil
+		},
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	addJSONFlag(cmd, &asJSON)
+	return cmd
+}
+
+func lookUpListing(ctx context.Context, name string) (agentListing, error) {
+	for _, b := range baselines() {
+		if b.Name == name || slices.Contains(b.Aliases, name) {
+			return b, nil
+		}
+	}
+	known, err := openRegistry(ctx)
+	if err != nil {
+		return agentListing{}, err
+	}
+	entry, err := known.Lookup(name)
+	return listingOf(entry), err
+}
+
+func describeAgent(a agentListing, style text.Style) string {
+	var b strings.Builder
+	field := func(label string, lines ...string) {
+		const labelWidth = 15
+		if value := strings.TrimSpace(text.Inert(strings.Join(lines, "\n"))); value != "" {
+			value = strings.ReplaceAll(value, "\n", "\n"+strings.Repeat(" ", labelWidth))
+			b.WriteString(style.Bold(fmt.Sprintf("%-*s", labelWidth, label)) + value + "\n")
+		}
+	}
+	field("Name", a.Name)
+	field("Aliases", strings.Join(a.Aliases, ", "))
+	field("Description", a.Description)
+	field("From", a.Origin.Kind+" "+a.Origin.Location)
+	if m := a.Manifest; m != nil {
+		var copies []string
+		for _, source := range slices.Sorted(maps.Keys(m.EnvMapping)) {
+			copies = append(copies, source+" → "+m.EnvMapping[source])
+		}
+		field("Digest", *a.Digest)
+		field("Model API", cmp.Or(m.APIProtocol, "any"))
+		field("Default model", m.DefaultModel)
+		field("Requires", m.RequiresEnv...)
+		field("Variables", copies...)
+		field("Login files", m.Extras.CredentialFiles...)
+		field("Install", m.InstallCmd)
+		field("Launch", m.LaunchCmd)
+	}
+	return b.String()
+}
