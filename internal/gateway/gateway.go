@@ -5,6 +5,7 @@ package gateway
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -30,7 +31,8 @@ type Config struct {
 type Gateway struct {
 	config Config
 	// models begins with the run's own.
-	models []*model
+	models    []*model
+	transport http.RoundTripper
 }
 
 // A model is one that agents may ask for.
@@ -39,11 +41,12 @@ type model struct {
 	spelling, name string
 	provider       provider
 	account        account
+	throttle       throttle
 }
 
 // New checks that every model can be reached and, under a cost cap, priced. It dials nothing.
 func New(config Config) (*Gateway, error) {
-	g := &Gateway{config: config}
+	g := &Gateway{config: config, transport: newTransport()}
 	for _, spelling := range append([]string{config.Model}, config.Allowed...) {
 		if err := g.allow(strings.TrimSpace(spelling)); err != nil {
 			return nil, err
@@ -66,6 +69,19 @@ func (g *Gateway) allow(spelling string) (err error) {
 		return fmt.Errorf("a cost cap needs the price of %s, which is unknown: give it with --prices FILE, or cap tokens with --max-tokens", spelling)
 	}
 	g.models = append(g.models, m)
+	return nil
+}
+
+// find returns the allowed model that an agent means, or nil.
+func (g *Gateway) find(asked string) *model {
+	for _, prefix := range []string{"", "openai/", "models/"} {
+		name, found := strings.CutPrefix(asked, prefix)
+		for _, m := range g.models {
+			if found && (name == m.name || name == m.spelling || name == m.alias()) {
+				return m
+			}
+		}
+	}
 	return nil
 }
 
@@ -111,14 +127,6 @@ func (g *Gateway) Wire(want Wire) (Wire, error) {
 	}
 	return "", fmt.Errorf("the agent speaks %s, which the provider %s does not: use a model of %s; or an agent that speaks %s",
 		want, own.prefix, strings.Join(others, ", "), listWires(own.wires))
-}
-
-func listWires(wires []Wire) string {
-	names := make([]string, len(wires))
-	for i, wire := range wires {
-		names[i] = string(wire)
-	}
-	return strings.Join(names, " or ")
 }
 
 // Keys maps each variable in use to the real key that it holds.

@@ -8,17 +8,6 @@ import (
 	"strings"
 )
 
-// A Wire is a protocol between an agent and a model, named as in a manifest.
-type Wire string
-
-// The wires that the gateway carries. It never translates between them.
-const (
-	Chat      Wire = "openai-completions"
-	Responses Wire = "openai-responses"
-	Messages  Wire = "anthropic-messages"
-	Gemini    Wire = "gemini"
-)
-
 const (
 	overrideURL   = "BENCHFLOW_PROVIDER_BASE_URL"
 	overrideKey   = "BENCHFLOW_PROVIDER_API_KEY"
