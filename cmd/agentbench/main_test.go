@@ -15,15 +15,20 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"agentbench/internal/agent/probe"
 	"agentbench/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
+	// A probe that borrows the executable starts it under another name.
+	if len(os.Args) > 1 && os.Args[1] == probe.Command {
+		main()
+	}
 	testscript.Main(m, map[string]func(){"agentbench": main})
 }
 
 // TestScripts runs the binary as a user would. Besides testscript's own
-// commands, a script has "needs", "exits" and "json", and $EXAMPLES.
+// commands, a script has "needs", "exits", "json" and "model", and $EXAMPLES.
 func TestScripts(t *testing.T) {
 	examples, err := filepath.Abs("../../examples")
 	if err != nil {
@@ -39,7 +44,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
 			return os.MkdirAll(env.Getenv("HOME"), 0o755)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"needs": needsCommand, "json": jsonCommand, "exits": exitsCommand},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"needs": needsCommand, "json": jsonCommand, "exits": exitsCommand, "model": modelCommand},
 	})
 }
 

@@ -175,7 +175,7 @@ func (r *comparedRun) othersIn(outputDir string) []string {
 	runs, _ := record.Folders(outputDir)
 	runs = slices.DeleteFunc(runs, func(dir string) bool {
 		_, err := os.Stat(filepath.Join(dir, record.SummaryFile))
-		_, named := startOf(dir)
+		_, named := record.StartOf(dir)
 		return err != nil || !named
 	})
 	// Where "latest" is no link, or a summary was copied out, the content tells.
@@ -204,15 +204,9 @@ func (r *comparedRun) isCopyOf(name string) bool {
 }
 
 func (r *comparedRun) timestamp() string {
-	start, named := startOf(r.RunDir)
+	start, named := record.StartOf(r.RunDir)
 	if !named {
 		start = r.info.ModTime()
 	}
 	return start.UTC().Format(time.RFC3339)
-}
-
-// startOf reads the time in a run folder's name.
-func startOf(dir string) (start time.Time, named bool) {
-	start, err := time.Parse("20060102-150405", filepath.Base(dir))
-	return start, err == nil
 }

@@ -53,7 +53,7 @@ func (c *conditions) settings(cmd *cobra.Command) (record.Settings, error) {
 	s.EnvFiles, envErr = loadEnvFiles(c.given.EnvFiles)
 	s.Mounts, mountErr = resolveMounts(c.given.Mounts)
 	s.WorkDir, dirErr = os.Getwd()
-	return s, cmp.Or(c.check(), c.sandboxing.apply(&s), envErr, mountErr, dirErr)
+	return s, cmp.Or(c.check(), c.apply(&s), envErr, mountErr, dirErr)
 }
 
 func (c *conditions) check() error {

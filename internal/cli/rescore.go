@@ -88,7 +88,7 @@ func (f *rescoreFlags) rescore(ctx context.Context, dir string) (*rescored, erro
 	}
 	var closeSandbox func() error
 	runner.Judging, closeSandbox = strangersSandbox(ctx, dir, envFiles)
-	defer closeSandbox()
+	defer func() { _ = closeSandbox() }()
 
 	into, err := f.createRescored(v)
 	if err != nil {

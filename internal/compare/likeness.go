@@ -151,11 +151,11 @@ func (c *comparison) originWarnings() (warnings []string) {
 	}
 	switch was, now := baseline.Agent, current.Agent; {
 	case !c.ExpectSameAgent:
-	case was.Mode != now.Mode || was.Name != now.Name:
+	case was.Mode != now.Mode || was.Title() != now.Title():
 		warnings = append(warnings, fmt.Sprintf("the runs are of different agents, %q and %q: name the one you mean with --baseline",
-			text.Line(was.Name, longestName), text.Line(now.Name, longestName)))
+			text.Line(was.Title(), longestName), text.Line(now.Title(), longestName)))
 	case was.Digest != now.Digest:
-		warnings = append(warnings, "the agent's adapter was edited between the runs")
+		warnings = append(warnings, "the agent's adapter or manifest was edited between the runs")
 	}
 	return warnings
 }
@@ -197,6 +197,11 @@ func conditions(s *record.Settings) []condition {
 		{"--clean-env", fmt.Sprint(s.CleanEnv)},
 		{"--mount", text.Count(len(s.Mounts), "path")},
 		{"--cost-model", cmp.Or(s.CostModel, "none")},
+		{"--max-tokens", fmt.Sprint(s.MaxTokens)},
+		{"--max-cost", fmt.Sprint(s.MaxCost)},
+		{"--reasoning-effort", cmp.Or(s.ReasoningEffort, "unset")},
+		{"--agent-idle-timeout", fmt.Sprint(s.IdleTimeoutSeconds)},
+		{"--replay", fmt.Sprint(s.Replay != nil)},
 	}
 }
 

@@ -32,23 +32,13 @@ func (r *Result) Markdown() string {
 	for _, finding := range r.Findings {
 		fmt.Fprintf(&b, "\n%s\n", report.Escape(finding))
 	}
-	writeHeader(&b, "Dimension", "Baseline", "Current", "Delta", "Flag", "Range of delta (95%)", "More than noise?")
+	report.WriteHeader(&b, "Dimension", "Baseline", "Current", "Delta", "Flag", "Range of delta (95%)", "More than noise?")
 	for _, d := range r.Deltas {
-		writeRow(&b, report.Escape(d.Metric), figure("%.4f", d.Baseline), figure("%.4f", d.Current), changeCell(d), flagCell(d), rangeCell(d), noiseCell(d))
+		report.WriteRow(&b, report.Escape(d.Metric), figure("%.4f", d.Baseline), figure("%.4f", d.Current), changeCell(d), flagCell(d), rangeCell(d), noiseCell(d))
 	}
 	r.writeFlips(&b)
 	fmt.Fprintf(&b, "\nRESULT: %s\n", r.verdict())
 	return b.String()
-}
-
-func writeHeader(b *strings.Builder, cells ...string) {
-	b.WriteString("\n")
-	writeRow(b, cells...)
-	writeRow(b, slices.Repeat([]string{"---"}, len(cells))...)
-}
-
-func writeRow(b *strings.Builder, cells ...string) {
-	b.WriteString("| " + strings.Join(cells, " | ") + " |\n")
 }
 
 func figure(format string, x *float64) string {
@@ -101,14 +91,14 @@ func (r *Result) writeFlips(b *strings.Builder) {
 		return
 	}
 	b.WriteString("\n## Tasks that flipped\n")
-	writeHeader(b, "Task", "Now fail", "Now pass", "Example", "Why it failed")
+	report.WriteHeader(b, "Task", "Now fail", "Now pass", "Example", "Why it failed")
 	for _, t := range tasks[:min(len(tasks), mostFlipRows)] {
 		f, failed := t.example, t.example.Baseline
 		if f.Broke {
 			failed = f.Current
 		}
 		example := fmt.Sprintf("seed %d: %s, %s", f.Seed, link("baseline", r.BaselineRunDir, f.Baseline), link("current", r.CurrentRunDir, f.Current))
-		writeRow(b, report.Escape(text.Line(f.TaskID, longestName)), fmt.Sprint(t.broke), fmt.Sprint(t.fixed), example, causeCell(failed.Outcome))
+		report.WriteRow(b, report.Escape(text.Line(f.TaskID, longestName)), fmt.Sprint(t.broke), fmt.Sprint(t.fixed), example, causeCell(failed.Outcome))
 	}
 	if more := len(tasks) - mostFlipRows; more > 0 {
 		fmt.Fprintf(b, "\n… and %d more; --json lists them all.\n", more)

@@ -34,9 +34,15 @@ func makeRunFolder(outputDir string, start time.Time) (string, error) {
 	}
 }
 
+// StartOf reads the time in a run folder's name.
+func StartOf(dir string) (start time.Time, named bool) {
+	start, err := time.Parse(nameLayout, filepath.Base(dir))
+	return start, err == nil
+}
+
 func isRunName(name string) bool {
-	_, err := time.Parse(nameLayout, name)
-	return err == nil
+	_, named := StartOf(name)
+	return named
 }
 
 // resolveLatest pins a link to the run that it names now.

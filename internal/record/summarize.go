@@ -25,26 +25,26 @@ func (r *Run) Summarize() (*Summary, error) {
 	// The root is what sha256sum would print for these files, hashed.
 	root := sha256.New()
 	fmt.Fprintf(root, "%s  %s\n", r.digest, ManifestFile)
-	for e := range m.Plan.Episodes() {
-		rec, err := r.Read(e)
-		if err != nil {
-			return nil, err
+	err := r.Each(r.Read, func(e Entry) {
+		rec := e.Record
+		if rec == nil {
+			return
 		}
-		if rec != nil {
-			fmt.Fprintf(root, "%s  %s\n", rec.digest, path.Join(e.Folder, RecordFile))
-			s.add(r.row(e, rec), len(rec.EarlierAttempts))
-			t.add(e, rec)
-			if m.Meters() && rec.Scored() && (rec.Usage == nil || rec.Usage.Calls == 0) {
-				s.Bypassed++
-			}
+		fmt.Fprintf(root, "%s  %s\n", rec.digest, path.Join(e.Folder, RecordFile))
+		s.add(r.row(e.Episode, rec), len(rec.EarlierAttempts))
+		t.add(e.Episode, rec)
+		if m.Meters() && rec.Scored() && (rec.Usage == nil || rec.Usage.Calls == 0) {
+			s.Bypassed++
 		}
+	})
+	if err != nil {
+		return nil, err
 	}
 	if r.Sequence != nil {
 		fmt.Fprintf(root, "%s  %s\n", r.sequenceDigest, SequenceFile)
 	}
 	s.EvidenceRoot = hex.EncodeToString(root.Sum(nil))
 	t.conclude(s, &m.Plan)
-	var err error
 	s.OutcomeHash, err = outcomeHash(s)
 	return s, err
 }

@@ -50,16 +50,34 @@ type Summary struct {
 	Arm         *Arm         `json:"arm,omitempty"`
 	Sequence    *Sequence    `json:"sequence,omitempty"`
 
-	Averages    map[string]float64 `json:"averages"`
-	Consistency *float64           `json:"consistency"`
-	ByFamily    map[string]Group   `json:"by_family"`
-	ByTag       map[string]Group   `json:"by_tag"`
-	FinOps      FinOps             `json:"finops"`
-	Rows        []Row              `json:"tasks"`
+	Averages    Averages         `json:"averages"`
+	Consistency *float64         `json:"consistency"`
+	ByFamily    map[string]Group `json:"by_family"`
+	ByTag       map[string]Group `json:"by_tag"`
+	FinOps      FinOps           `json:"finops"`
+	Rows        []Row            `json:"tasks"`
 
 	EvidenceRoot string `json:"evidence_root"`
 	// OutcomeHash leaves out times and paths, so two runs of a deterministic agent share it.
 	OutcomeHash string `json:"outcome_hash"`
+}
+
+// Averages has Overall, and each dimension that some episode has.
+type Averages map[string]float64
+
+// UnmarshalJSON leaves out a null, which would otherwise be read as 0.
+func (a *Averages) UnmarshalJSON(data []byte) error {
+	var stored map[string]*float64
+	if err := json.Unmarshal(data, &stored); err != nil || stored == nil {
+		return err
+	}
+	*a = Averages{}
+	for name, value := range stored {
+		if value != nil {
+			(*a)[name] = *value
+		}
+	}
+	return nil
 }
 
 // Overall is the key of the weighted score in Averages.

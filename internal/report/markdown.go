@@ -65,10 +65,10 @@ func Comment(s *record.Summary) string {
 	const mostTasks, mostFailures = 200, 15
 	var b strings.Builder
 	writeIntroduction(&b, s)
-	writeHeader(&b, "Tasks", taskHeader...)
+	writeSection(&b, "Tasks", taskHeader...)
 	tasks := s.ByTask()
 	for _, rows := range tasks[:min(len(tasks), mostTasks)] {
-		writeRow(&b, taskRow(Escape(text.Clip(rows[0].TaskID, 60)), rows)...)
+		WriteRow(&b, taskRow(Escape(text.Clip(rows[0].TaskID, 60)), rows)...)
 	}
 	failures := problems(s)
 	writeFailures(&b, failures[:min(len(failures), mostFailures)])
@@ -122,33 +122,40 @@ func writeEpisodes(b *strings.Builder, s *record.Summary, dimensions []string) {
 		first := min(1, len(name))
 		header = append(header, Escape(strings.ToUpper(name[:first])+name[first:]))
 	}
-	writeHeader(b, "Task Results", append(header, "Duration")...)
+	writeSection(b, "Task Results", append(header, "Duration")...)
 	for _, row := range s.Rows {
 		passed := map[record.Status]string{record.Passed: "yes", record.Failed: "no", record.Error: "error"}[row.Outcome.Status]
 		cells := []string{Escape(row.TaskID), fmt.Sprint(row.Seed), passed, plain(row.Overall)}
 		for _, name := range dimensions {
 			cells = append(cells, plain(row.Scores[name]))
 		}
-		writeRow(b, append(cells, plain(&row.DurationSeconds))...)
+		WriteRow(b, append(cells, plain(&row.DurationSeconds))...)
 	}
 }
 
 func writeGroups(b *strings.Builder, title, kind string, groups map[string]record.Group) {
 	for i, name := range slices.Sorted(maps.Keys(groups)) {
 		if i == 0 {
-			writeHeader(b, title, kind, "Episodes", "Overall")
+			writeSection(b, title, kind, "Episodes", "Overall")
 		}
-		writeRow(b, Escape(name), fmt.Sprint(groups[name].Episodes), plain(new(groups[name].AverageOverall)))
+		WriteRow(b, Escape(name), fmt.Sprint(groups[name].Episodes), plain(new(groups[name].AverageOverall)))
 	}
 }
 
-func writeHeader(b *strings.Builder, title string, cells ...string) {
-	fmt.Fprintf(b, "\n## %s\n\n", title)
-	writeRow(b, cells...)
-	writeRow(b, slices.Repeat([]string{"---"}, len(cells))...)
+func writeSection(b *strings.Builder, title string, header ...string) {
+	fmt.Fprintf(b, "\n## %s\n", title)
+	WriteHeader(b, header...)
 }
 
-func writeRow(b *strings.Builder, cells ...string) {
+// WriteHeader begins a Markdown table.
+func WriteHeader(b *strings.Builder, cells ...string) {
+	b.WriteString("\n")
+	WriteRow(b, cells...)
+	WriteRow(b, slices.Repeat([]string{"---"}, len(cells))...)
+}
+
+// WriteRow takes cells that are already escaped.
+func WriteRow(b *strings.Builder, cells ...string) {
 	b.WriteString("| " + strings.Join(cells, " | ") + " |\n")
 }
 

@@ -33,20 +33,19 @@ func (a *arm) label(e record.Episode) string { return strings.TrimSpace(a.Name +
 func (s *sitting) survey() error {
 	planned, passed, failed := 0, 0, 0
 	for i, a := range s.arms {
-		for e := range a.Store.Manifest.Plan.Episodes() {
-			rec, err := a.Store.Finished(e)
-			if err != nil {
-				return err
-			}
-			if planned++; rec != nil {
-				s.checkUntil(Result{record.Entry{Episode: e, Record: rec}, i, len(a.finished)})
-				if rec.Passed {
+		err := a.Store.Each(a.Store.Finished, func(e record.Entry) {
+			if planned++; e.Record != nil {
+				s.checkUntil(Result{e, i, len(a.finished)})
+				if e.Record.Passed {
 					passed++
 				} else {
 					failed++
 				}
 			}
-			a.finished = append(a.finished, rec != nil)
+			a.finished = append(a.finished, e.Record != nil)
+		})
+		if err != nil {
+			return err
 		}
 	}
 	s.opts.Progress.Begin(planned, passed, failed)

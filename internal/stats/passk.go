@@ -9,7 +9,7 @@ func PassAtK(tallies []Tally, k int) *float64 {
 	return averageChance(tallies, k, func(t Tally) float64 { return 1 - allAmong(t.Trials-t.Passes, t.Trials, k) })
 }
 
-// PassAllK, or pass^k, is the chance that all of k trials pass, likewise.
+// PassAllK is pass^k: the chance that all of k trials pass, likewise.
 func PassAllK(tallies []Tally, k int) *float64 {
 	return averageChance(tallies, k, func(t Tally) float64 { return allAmong(t.Passes, t.Trials, k) })
 }

@@ -58,7 +58,7 @@ func TestIntervals(t *testing.T) {
 	near(t, "fixed error", math.Sqrt(a.rerunVariance()), 0.065052)
 	spans(t, "fixed, under 100 trials", a.Fixed(), 0.483111, 0.795896)
 
-	large := Trials(slices.Repeat(a, 4))
+	large := slices.Repeat(a, 4)
 	spans(t, "fixed, 128 trials", large.Fixed(), 0.65625-z*0.065052/2, 0.65625+z*0.065052/2)
 	// Two sources, whose excesses over the mean of 0.5 are +1 and -1.
 	near(t, "clustered error", ClusteredError(Trials{{1, 1}, {0, 0}}), 0.5)

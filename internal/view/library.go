@@ -204,8 +204,8 @@ func readRun(dir string, unfinished bool) storedRun {
 	if info, err := os.Stat(dir); err == nil {
 		run.Started = info.ModTime()
 	}
-	if named, err := time.Parse("20060102-150405", run.Name); err == nil {
-		run.Started = named
+	if start, named := record.StartOf(dir); named {
+		run.Started = start
 	}
 	if unfinished || stampOf(dir, record.ManifestFile) != (fileStamp{}) {
 		if run.store, run.Err = record.Open(dir); run.Err != nil {

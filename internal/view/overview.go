@@ -64,7 +64,7 @@ func newOverview(s *record.Summary, links runLinks) *overview {
 }
 
 // agentName has a stand-in for a summary of AgentBench 0.2.9, which names no agent.
-func agentName(s *record.Summary) string { return cmp.Or(s.Agent.Name, "Unnamed agent") }
+func agentName(s *record.Summary) string { return cmp.Or(s.Agent.Title(), "Unnamed agent") }
 
 func average(s *record.Summary, name string) *float64 {
 	if value, ok := s.Averages[name]; ok {

@@ -48,7 +48,7 @@ func readTimeline(folder *episodeFolder, dir string, calls []event) (timeline, e
 	}
 	var t timeline
 	for _, step := range steps {
-		t.Head = append(t.Head, event{Kind: step.Type, Text: text.Clip(step.Content, mostValueLetters), timestamp: step.Timestamp})
+		t.Head = append(t.Head, stepEvent(step))
 	}
 	for _, call := range calls {
 		if t.Head = append(t.Head, call); call.Fault == "" {
@@ -66,6 +66,19 @@ func readTimeline(folder *episodeFolder, dir string, calls []event) (timeline, e
 	return t, err
 }
 
+// stepEvent shows a call that an ACP agent reported as it shows the harness's own, but marked as its word.
+func stepEvent(step record.Step) event {
+	e := event{Kind: step.Type, timestamp: step.Timestamp}
+	status, isCall := step.Metadata["status"].(string)
+	if !isCall {
+		e.Text = text.Clip(step.Content, mostValueLetters)
+		return e
+	}
+	e.Kind, e.Tool, e.arguments = "reported_"+status, cmp.Or(step.Content, "tool"), step.Metadata["arguments"]
+	e.result, _ = json.Marshal(step.Metadata["result"])
+	return e
+}
+
 // Tone colours the event's dot.
 func (e event) Tone() string {
 	switch e.Kind {
@@ -73,7 +86,7 @@ func (e event) Tone() string {
 		return "passed"
 	case "transient_error":
 		return "error"
-	case "error", "policy_violation", "failed", "invalid":
+	case "error", "policy_violation", "failed", "invalid", "reported_failed":
 		return "failed"
 	case "thought", "tool_call":
 		return ""
@@ -88,6 +101,10 @@ func (e event) Arguments() string { return jsonExcerpt("", e.arguments).Text }
 func (e event) Result() string {
 	if e.result == nil {
 		return ""
+	}
+	var plain string
+	if json.Unmarshal(e.result, &plain) == nil {
+		return jsonExcerpt("", plain).Text
 	}
 	return jsonExcerpt("", e.result).Text
 }
