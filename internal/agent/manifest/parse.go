@@ -14,12 +14,18 @@ import (
 // MaxSize is the largest manifest.toml, in bytes.
 const MaxSize = 16 << 20
 
+// maxKeys bounds the decoder, which compares every key with those before it.
+const maxKeys = 1000
+
 // Parse reads a manifest.toml, which its errors call file.
 func Parse(file string, data []byte) (Manifest, error) {
 	if len(data) > MaxSize {
 		return Manifest{}, fmt.Errorf("%s: the file is larger than 16 MiB: let install_cmd download what it embeds", file)
 	}
 	source := []byte(text.Decode(data))
+	if countKeys(source) > maxKeys {
+		return Manifest{}, fmt.Errorf("%s: the file has more than %d keys: let launch_cmd set the rest", file, maxKeys)
+	}
 	var values map[string]any
 	if err := toml.Unmarshal(source, &values); err != nil {
 		line := 1
@@ -35,6 +41,24 @@ func Parse(file string, data []byte) (Manifest, error) {
 	return m, err
 }
 
+// countKeys stops at a syntax error, and leaves that to the decoder.
+func countKeys(source []byte) (keys int) {
+	var visit func(*unstable.Node)
+	visit = func(node *unstable.Node) {
+		if node.Kind == unstable.Key {
+			keys++
+		}
+		for children := node.Children(); children.Next(); {
+			visit(children.Node())
+		}
+	}
+	var parser unstable.Parser
+	for parser.Reset(source); keys <= maxKeys && parser.NextExpression(); {
+		visit(parser.Expression())
+	}
+	return keys
+}
+
 // lineOf finds a dotted key in valid TOML. Failing that, it gives the line of
 // the table that holds it, or 1.
 func lineOf(source []byte, key string) int {
@@ -45,10 +69,13 @@ func lineOf(source []byte, key string) int {
 	for parser.NextExpression() {
 		expression := parser.Expression()
 		path, at := dottedKey(expression)
-		if expression.Kind == unstable.KeyValue {
-			path = table + path
-		} else {
+		switch {
+		case expression.Kind != unstable.KeyValue:
 			table = path
+		case strings.HasPrefix(key, table):
+			path = table + path
+		default:
+			continue
 		}
 		if strings.HasPrefix(path, key+".") {
 			found = at

@@ -64,7 +64,7 @@ func (c *capped) Write(p []byte) (int, error) {
 type tail []byte
 
 func (t *tail) Write(p []byte) (int, error) {
-	all := append(*t, p...) //nolint:gocritic // its end is assigned back
-	*t = all[max(0, len(all)-keptStderr):]
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-keptStderr):]
 	return len(p), nil
 }
