@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,20 +36,9 @@ func loadEnvFiles(named []string) (loaded []string, _ error) {
 
 // loadEnvFile beats the environment, but a blank value counts as none.
 func loadEnvFile(path string) error {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is no file of variables: check the path", path)
-	}
-	f, err := os.Open(path)
+	data, err := text.ReadFile(path, mostEnvFileBytes)
 	if err != nil {
-		return err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, mostEnvFileBytes+1))
-	if err == nil && len(data) > mostEnvFileBytes {
-		err = errors.New("it is larger than the limit of 1 MiB")
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return fmt.Errorf("%w: name a file of NAME=value lines", err)
 	}
 	variables, badLine := parseEnvFile(text.Decode(data))
 	if badLine > 0 {

@@ -27,41 +27,23 @@ const (
 	tokenReportFile = "token_report.json"
 	// maxQuotedBytes bounds the copy of a report in the Record, once indented.
 	maxQuotedBytes = 64 << 10
-	maxNesting     = 200
 )
 
 // A selfReport is a JSON object that an agent wrote.
 type selfReport map[string]any
 
 func parseSelfReport(data []byte) (selfReport, error) {
+	if data = []byte(text.Decode(data)); jsonfmt.Nesting(data) > jsonfmt.MaxNesting {
+		return nil, fmt.Errorf("it is nested more than %d deep", jsonfmt.MaxNesting)
+	}
 	var report selfReport
-	if err := json.Unmarshal([]byte(text.Decode(data)), &report); err != nil || report == nil {
+	if err := json.Unmarshal(data, &report); err != nil || report == nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			return nil, fmt.Errorf("it is not JSON: %w", syntax)
 		}
 		return nil, errors.New("it is not a JSON object")
 	}
-	if nesting(map[string]any(report)) > maxNesting {
-		return nil, fmt.Errorf("it is nested more than %d deep", maxNesting)
-	}
 	return report, nil
-}
-
-func nesting(value any) int {
-	deepest := 0
-	switch v := value.(type) {
-	case map[string]any:
-		for _, inner := range v {
-			deepest = max(deepest, nesting(inner))
-		}
-	case []any:
-		for _, inner := range v {
-			deepest = max(deepest, nesting(inner))
-		}
-	default:
-		return 0
-	}
-	return deepest + 1
 }
 
 // get finds a key in any letter case, preferring the exact one.
@@ -131,7 +113,7 @@ func (j *judging) readResult() (quoted selfReport, confidence *float64) {
 	} else {
 		j.notef("%s gives no confidence from 0 to 1, so calibration is 0.", task.ResultFile)
 	}
-	if compact, _ := jsonfmt.Canonical(result); len(compact)*(1+nesting(map[string]any(result))/4) > maxQuotedBytes {
+	if compact, _ := jsonfmt.Canonical(result); len(compact)*(1+jsonfmt.Nesting(compact)/4) > maxQuotedBytes {
 		j.notef("%s is too long to quote in full: see the workspace.", task.ResultFile)
 		result = selfReport{"confidence": confidence}
 	}

@@ -1,8 +1,8 @@
 package suite
 
 import (
+	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -65,23 +65,16 @@ func isSuiteFile(name string) bool {
 func isJSON(name string) bool { return strings.EqualFold(filepath.Ext(name), ".json") }
 
 func readFile(path string) ([]byte, error) {
-	// Opening a pipe would wait for a writer.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, place{file: path}.errorf("not a regular file; save the suite to one")
-	}
-	file, err := os.Open(path)
-	if err != nil {
+	switch data, err := text.ReadFile(path, maxFileBytes); {
+	case errors.Is(err, text.ErrNotRegular):
+		return nil, fmt.Errorf("%w; save the suite to one", err)
+	case errors.Is(err, text.ErrTooLarge):
+		return nil, fmt.Errorf("%w; split it into a folder of suite files", err)
+	case err != nil:
 		return nil, fmt.Errorf("cannot read the suite: %w", err)
+	default:
+		return data, nil
 	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the suite: %w", err)
-	}
-	if len(data) > maxFileBytes {
-		return nil, place{file: path}.errorf("the file is larger than 16 MiB; split it into a folder of suite files")
-	}
-	return data, nil
 }
 
 func parse(file string, data []byte) (*node, error) {

@@ -171,7 +171,7 @@ func TestHostileFilesAreRefusedByName(t *testing.T) {
 		fmt.Fprintf(&staircase, "%*sa:\n", i, "")
 	}
 	for _, c := range [][3]string{
-		{"large.yaml", strings.Repeat(" ", maxFileBytes+1), "larger than 16 MiB"},
+		{"large.yaml", strings.Repeat(" ", maxFileBytes+1), "larger than the limit of 16 MiB"},
 		{"bomb.yaml", bomb.String(), "aliases expand"},
 		{"loop.yaml", "tasks: &a [*a]", "has no anchor before it"},
 		{"brackets.yaml", strings.Repeat("[", maxFileBytes), "deeper than 200"},

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentbench/internal/jsonfmt"
 	"agentbench/internal/task"
 )
 
@@ -35,7 +36,7 @@ func serve(t *testing.T, s *Session) string {
 }
 
 func TestEveryRequestGetsAJSONRPCReply(t *testing.T) {
-	deep := strings.Repeat("[", maxNesting) + strings.Repeat("]", maxNesting)
+	deep := strings.Repeat("[", jsonfmt.MaxNesting) + strings.Repeat("]", jsonfmt.MaxNesting)
 	for name, c := range map[string]struct{ message, want string }{
 		"handshake":         {`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2024-11-05"}}`, `"protocolVersion":"2024-11-05"`},
 		"discovery":         {`{"jsonrpc":"2.0","id":1,"method":"server/discover","params":{` + sessionless + `}}`, `"2026-07-28"`},

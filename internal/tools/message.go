@@ -7,12 +7,13 @@ import (
 	"io"
 	"strings"
 
+	"agentbench/internal/jsonfmt"
+
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
 const (
 	maxMessageBytes = 16 << 20
-	maxNesting      = 200
 )
 
 // A request is a JSON-RPC message from a client. Its Version is never checked,
@@ -58,32 +59,12 @@ func readRequest(in io.Reader) (request, *jsonrpc.Error) {
 	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
 	err = json.Unmarshal(body, &req)
 	switch {
-	case nesting(body) > maxNesting:
-		return req, rpcError(jsonrpc.CodeInvalidRequest, "the message is over the nesting limit of %d levels", maxNesting)
+	case jsonfmt.Nesting(body) > jsonfmt.MaxNesting:
+		return req, rpcError(jsonrpc.CodeInvalidRequest, "the message is over the nesting limit of %d levels", jsonfmt.MaxNesting)
 	case err != nil && !json.Valid(body):
 		return req, rpcError(jsonrpc.CodeParseError, "the message is not valid JSON: %v", err)
 	case err != nil || req.Method == "":
 		return req, rpcError(jsonrpc.CodeInvalidRequest, `a message must be one JSON object with a "method" string; batches are not supported`)
 	}
 	return req, nil
-}
-
-// nesting returns how deep the arrays and objects of a JSON text go.
-func nesting(body []byte) (deepest int) {
-	depth, inString := 0, false
-	for i := 0; i < len(body); i++ {
-		switch c := body[i]; {
-		case c == '"':
-			inString = !inString
-		case inString && c == '\\':
-			i++
-		case inString:
-		case c == '{' || c == '[':
-			depth++
-			deepest = max(deepest, depth)
-		case c == '}' || c == ']':
-			depth--
-		}
-	}
-	return deepest
 }
