@@ -227,8 +227,8 @@ func forecast(margin float64, most int) string {
 		}
 		return fmt.Sprintf("about %d", pairs)
 	}
-	return fmt.Sprintf("Showing them equal within %g takes %s pairs if they always score alike, and %s\n"+
-		"if each passes half the time. A large gap shows much sooner. The limit is %s.", margin, about(identical), about(coinFlips), text.Count(most, "pair"))
+	return fmt.Sprintf("Showing them equal within %g takes %s pairs if they always score alike,\n"+
+		"and %s if each passes half the time. A large gap shows much sooner.\nThe limit is %s.", margin, about(identical), about(coinFlips), text.Count(most, "pair"))
 }
 
 func (f *abFlags) print(a, b *record.Summary) error {

@@ -41,12 +41,11 @@ type agentListing struct {
 }
 
 // baselines are the agents of package builtin.
-func baselines() []agentListing {
-	origin := registry.Origin{Kind: registry.Builtin}
-	return []agentListing{
-		{Name: builtin.Idle, Aliases: []string{"nop"}, Description: "Does nothing, to show what that earns", Origin: origin},
-		{Name: builtin.Reference, Aliases: []string{"oracle"}, Description: "Runs each task's own solution", Origin: origin},
+func baselines() (listings []agentListing) {
+	for _, b := range builtin.Baselines() {
+		listings = append(listings, agentListing{Name: b.Name, Aliases: []string{b.Alias}, Description: b.Description, Origin: registry.Origin{Kind: registry.Builtin}})
 	}
+	return listings
 }
 
 func listingOf(e registry.Entry) agentListing {

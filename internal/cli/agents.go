@@ -32,9 +32,21 @@ func addAgentFlags(cmd *cobra.Command, flags []agentFlag) {
 	for _, f := range flags {
 		cmd.Flags().String(f.flag, "", f.usage)
 		if f.mode == builtin.Mode {
-			completeChoices(cmd, f.flag, builtin.Names()...)
+			_ = cmd.RegisterFlagCompletionFunc(f.flag, completeAgents)
 		}
 	}
+}
+
+func completeAgents(cmd *cobra.Command, _ []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+	for _, b := range builtin.Baselines() {
+		names = append(names, b.Name)
+	}
+	if known, err := openRegistry(cmd.Context()); err == nil {
+		for _, entry := range known.All() {
+			names = append(append(names, entry.Name), entry.Aliases...)
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 func givenAgentFlags(cmd *cobra.Command, flags []agentFlag) []agentFlag {

@@ -87,7 +87,7 @@ func (h *harness) namedAgent(ctx context.Context, entry registry.Entry, run *rec
 	home, _ := os.UserHomeDir()
 	return install.Wrap(inner, entry.Manifest, install.Options{
 		CacheDir: filepath.Join(cache, "agentbench"), Env: withoutSecrets(withoutHarnessSecrets(os.Environ(), h.Salt)), Hidden: slices.Clone(h.Hidden),
-		Builtin: entry.Origin.Kind == "builtin", Isolated: h.Backend.Isolates(),
+		Builtin: entry.Origin.Kind == registry.Builtin, Isolated: h.Backend.Isolates(),
 		Home: home, Login: run.Settings.Auth == record.AuthLogin, HomeFiles: prepared.HomeFiles,
 	})
 }

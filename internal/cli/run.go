@@ -73,7 +73,7 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 	defer h.Close()
 
 	m := h.Store.Manifest
-	f.announce("Running %s on %s in the %s sandbox, into %s", text.Line(m.Agent.Title(), 60), text.Count(m.Plan.Len(), "episode"), m.Settings.Sandbox, h.Store.Dir)
+	f.announce("Running %s on %s in the %s sandbox\nRun: %s", text.Line(m.Agent.Title(), 60), text.Count(m.Plan.Len(), "episode"), m.Settings.Sandbox, h.Store.Dir)
 	runErr := f.execute(cmd.Context(), run.Options{FailFast: f.failFast}, nil, h)
 	if refusal, refused := errors.AsType[*run.Refusal](runErr); refused {
 		return refusal

@@ -18,30 +18,26 @@ func Confidence(s *record.Summary) []string {
 	if s.Sequence != nil && s.Arm != nil {
 		return append(lines,
 			fmt.Sprintf("This is arm %s of an A/B test. %s", text.Line(strings.ToUpper(s.Arm.Name), 1), SequenceVerdict(s.Sequence)),
-			"The test stopped because of its scores, so this run's own score has no valid interval.")
+			"That range is for these tasks. The test stopped on its scores, so this run's own score has no valid interval.")
 	}
 	u := s.Uncertainty
 	if u == nil {
 		return lines
 	}
-	lines = append(lines, fmt.Sprintf("On these tasks, the true score is %s and the pass rate %s (95%%).%s",
-		scoreSpan(u.Overall.Fixed), shareSpan(u.PassRate.Fixed), narrowing(u.Overall.Fixed)))
+	lines = append(lines, fmt.Sprintf("On these tasks, the true score is %s, the pass rate %s (95%%).", scoreSpan(u.Overall.Fixed), shareSpan(u.PassRate.Fixed)))
+	narrowing := "Four times the seeds would halve that range."
 	if u.Overall.Sample != nil && u.PassRate.Sample != nil {
-		lines = append(lines, fmt.Sprintf("On other tasks like them, expect %s and %s; only more tasks narrow that.",
-			scoreSpan(*u.Overall.Sample), shareSpan(*u.PassRate.Sample)))
+		lines = append(lines, fmt.Sprintf("On other tasks like them, expect %s, and %s.", scoreSpan(*u.Overall.Sample), shareSpan(*u.PassRate.Sample)))
+		narrowing = "Four times the seeds would halve the first range; the second needs more tasks."
+	}
+	if wide := u.Overall.Fixed.High-u.Overall.Fixed.Low > 0.2; wide {
+		lines = append(lines, narrowing)
 	}
 	if k := largestK(u.PassAtK); k != "" {
-		lines = append(lines, fmt.Sprintf("In %s tries, an instance passes at least once %s of the time (pass@%[1]s), and every time %[3]s (pass^%[1]s).",
+		lines = append(lines, fmt.Sprintf("In %s tries, %s pass at least once (pass@%[1]s), and %[3]s every time (pass^%[1]s).",
 			k, percent(u.PassAtK[k]), percent(u.PassAllK[k])))
 	}
 	return lines
-}
-
-func narrowing(i stats.Interval) string {
-	if i.High-i.Low <= 0.2 {
-		return ""
-	}
-	return " Four times the --seeds halves that range."
 }
 
 func scoreSpan(i stats.Interval) string {

@@ -54,6 +54,7 @@ func Versus(a, b *record.Summary, style text.Style) string {
 	if s.Discarded > 0 {
 		out += fmt.Sprintf("Discarded: %s begun after the deciding pair.\n", text.Count(s.Discarded, "episode"))
 	}
+	out += "The range is of the true difference on these tasks.\n"
 	mark := style.Good("✓")
 	if s.Verdict == stats.Undecided {
 		mark = style.Warning("•")
@@ -70,6 +71,6 @@ func SequenceVerdict(s *record.Sequence) string {
 		stats.AWins: "A is better", stats.BWins: "B is better", stats.Undecided: "Undecided",
 		stats.Equal: fmt.Sprintf("A and B are equal within %g", s.Margin),
 	}[s.Verdict]
-	return fmt.Sprintf("%s after %s: A minus B is %+.2f, and between %+.2f and %+.2f on these tasks (95%%).",
+	return fmt.Sprintf("%s after %s: A minus B is %+.2f (95%%: %+.2f to %+.2f).",
 		verdict, text.Count(s.Pairs, "pair"), s.Difference.Estimate, s.Difference.Low, s.Difference.High)
 }

@@ -110,6 +110,7 @@ func (s *sitting) work(ctx context.Context, r Result, position int) {
 		return
 	}
 	r.Record = rec
+	watcher.Activity("saving…")
 	s.deciding.Lock()
 	if stop := a.rules.observe(r, position); stop != nil {
 		s.halt(stop)

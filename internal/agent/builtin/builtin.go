@@ -18,16 +18,26 @@ const (
 	Reference = "reference"
 )
 
-// Names lists the built-in agents, without their aliases.
-func Names() []string { return []string{Idle, Reference} }
+// A Baseline is a built-in agent.
+type Baseline struct {
+	Name, Alias, Description string
+	Agent                    agent.Agent
+}
+
+// Baselines lists them all.
+func Baselines() []Baseline {
+	return []Baseline{
+		{Idle, "nop", "Does nothing, to show what that earns", idle{}},
+		{Reference, "oracle", "Runs each task's own solution", reference{}},
+	}
+}
 
 // Find returns the agent with a name or alias, and its own name, which is empty if there is none.
 func Find(name string) (agent.Agent, string) {
-	switch name {
-	case Idle, "nop":
-		return idle{}, Idle
-	case Reference, "oracle":
-		return reference{}, Reference
+	for _, b := range Baselines() {
+		if name == b.Name || name == b.Alias {
+			return b.Agent, b.Name
+		}
 	}
 	return nil, ""
 }

@@ -73,7 +73,13 @@ func (w *wrapper) Install(ctx context.Context, backend sandbox.Backend, working 
 	return []sandbox.Bind{{Host: prefixIn(w.cache.dir), Inside: manifest.Prefix}}, nil
 }
 
-func (w *wrapper) Secrets() []string { return w.login.secrets() }
+func (w *wrapper) Secrets() []string {
+	secrets := w.login.secrets()
+	for _, content := range w.opts.HomeFiles {
+		secrets = append(secrets, tokensIn(content)...)
+	}
+	return secrets
+}
 
 func (w *wrapper) Run(ctx context.Context, job agent.Job, sb sandbox.Sandbox) (agent.Ending, error) {
 	loans, err := w.login.lend()
