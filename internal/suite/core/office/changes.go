@@ -29,6 +29,7 @@ const (
 	ClosedIssue     Action = "closed issue"
 	LabelledIssue   Action = "labelled issue"
 	AssignedIssue   Action = "assigned issue"
+	Commented       Action = "commented on issue"
 	OpenedPull      Action = "opened pull request"
 	MergedPull      Action = "merged pull request"
 	CreatedBranch   Action = "created a branch in"
@@ -96,6 +97,7 @@ func (c *changeList) compareIssues(start, end *State) {
 		c.addIf(now.State != was.State, Change{ClosedIssue, id})
 		c.addIf(len(now.Labels) > len(was.Labels), Change{LabelledIssue, id})
 		c.addIf(len(now.Assignees) > len(was.Assignees), Change{AssignedIssue, id})
+		c.addIf(len(now.Comments) > len(was.Comments), Change{Commented, id})
 	}
 }
 

@@ -2,6 +2,7 @@ package office
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"agentbench/internal/task"
@@ -16,6 +17,7 @@ type User struct {
 	Name   string `json:"name"`
 	Role   string `json:"role"`
 	Status string `json:"status"`
+	Team   string `json:"team,omitempty"`
 }
 
 // A Channel has a Name without "#", and Messages that only grow, oldest first.
@@ -89,6 +91,23 @@ func (c *Channel) message(ts string) (*Message, error) {
 		return m, nil
 	}
 	return nil, noSuch("message in #"+c.Name, ts, "slack_get_channel_history")
+}
+
+// AddUser gives a person the next ID, and adds them to the company.
+func (s *State) AddUser(user User) {
+	user.ID = fmt.Sprintf("U%03d", len(s.Users)+1)
+	s.Users = append(s.Users, user)
+}
+
+// AddChannel creates a channel with a history, oldest first, whose messages it dates.
+func (s *State) AddChannel(name, topic string, history []Message) {
+	channel := s.addChannel(name, topic, self)
+	for _, m := range history {
+		channel.post(s.newMessage(m.User, m.Text))
+		if !slices.Contains(channel.Members, m.User) {
+			channel.Members = append(channel.Members, m.User)
+		}
+	}
 }
 
 func (s *State) addChannel(name, topic string, members ...string) *Channel {

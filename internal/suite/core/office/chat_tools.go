@@ -78,13 +78,13 @@ func uploadFile(s *State, channel *Channel, args task.Args) (any, error) {
 	return channel.post(upload), nil
 }
 
-func channelHistory(_ *State, channel *Channel, args task.Args) (any, error) {
+func channelHistory(s *State, channel *Channel, args task.Args) (any, error) {
 	messages := slices.Clone(channel.Messages)
 	slices.Reverse(messages)
 	if limit := args.Number("limit"); limit >= 1 && limit < float64(len(messages)) {
 		messages = messages[:int(limit)]
 	}
-	return listing("messages", messages), nil
+	return paged(s, args, "messages", messages)
 }
 
 func threadReplies(_ *State, channel *Channel, args task.Args) (any, error) {
@@ -106,7 +106,7 @@ func searchMessages(s *State, args task.Args) (any, error) {
 			}
 		}
 	}
-	return listing("matches", matches), nil
+	return paged(s, args, "matches", matches)
 }
 
 func listChannels(s *State, _ task.Args) (any, error) {

@@ -47,13 +47,21 @@ type Release struct {
 
 // An Issue has an ID that is unique across all repositories.
 type Issue struct {
-	ID        int      `json:"id"`
-	Repo      string   `json:"repo"`
-	Title     string   `json:"title"`
-	Body      string   `json:"body"`
-	State     string   `json:"state"`
-	Labels    []string `json:"labels"`
-	Assignees []string `json:"assignees"`
+	ID        int       `json:"id"`
+	Repo      string    `json:"repo"`
+	Title     string    `json:"title"`
+	Body      string    `json:"body"`
+	State     string    `json:"state"`
+	Labels    []string  `json:"labels"`
+	Assignees []string  `json:"assignees"`
+	Author    string    `json:"author,omitempty"`
+	Comments  []Comment `json:"comments,omitempty"`
+}
+
+// A Comment is one remark on an Issue, which lists them oldest first.
+type Comment struct {
+	Author string `json:"author"`
+	Body   string `json:"body"`
 }
 
 // A PullRequest asks to merge the branch Head into Base.

@@ -14,7 +14,7 @@ import (
 
 func codeHostTools() []task.Tool {
 	repo := short("repo", "The repository's name, such as repo-1.")
-	issueID := integer("issue_id", "The issue's number, which is unique across repositories.")
+	issueID := issueIDParam()
 	return []task.Tool{
 		reader("gh_list_repos", "List the repositories on the code host.", listRepos),
 		reader("gh_get_repo", "Describe one repository.", getRepo, short("name", repo.Description)),
@@ -51,6 +51,18 @@ func codeHostTools() []task.Tool {
 		writer("gh_create_release", "Publish a release of a repository.", onRepo(createRelease),
 			repo, short("tag", "A new version tag, such as v1.2.0."), short("name", "The release's title.")),
 	}
+}
+
+func commentTools() []task.Tool {
+	return []task.Tool{
+		reader("gh_get_issue", "Return one issue, with its comments.", onIssue(leaveAsItIs), issueIDParam()),
+		writer("gh_add_comment", "Comment on an issue. A comment cannot be removed.", onIssue(addComment),
+			issueIDParam(), short("body", "The comment's text.")),
+	}
+}
+
+func issueIDParam() param {
+	return integer("issue_id", "The issue's number, which is unique across repositories.")
 }
 
 func listRepos(s *State, _ task.Args) (any, error) {
@@ -93,7 +105,7 @@ func listIssues(s *State, repo *Repo, args task.Args) (any, error) {
 	if state != Open && state != Closed && state != anyState {
 		return nil, errors.New("state must be open, closed or all")
 	}
-	return listing("issues", s.issuesOf(repo, state)), nil
+	return paged(s, args, "issues", s.issuesOf(repo, state))
 }
 
 func createIssue(s *State, repo *Repo, args task.Args) (any, error) {
@@ -111,6 +123,13 @@ func addLabel(_ *State, issue *Issue, args task.Args) error {
 	if label := strings.TrimSpace(args.String("label")); !issue.HasLabel(label) {
 		issue.Labels = append(issue.Labels, label)
 	}
+	return nil
+}
+
+func leaveAsItIs(*State, *Issue, task.Args) error { return nil }
+
+func addComment(_ *State, issue *Issue, args task.Args) error {
+	issue.Comments = append(issue.Comments, Comment{Author: self, Body: args.String("body")})
 	return nil
 }
 

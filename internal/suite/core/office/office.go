@@ -1,7 +1,7 @@
 // Package office simulates a small company for the MCP tasks: a file store, a
-// code host, a chat, and thirty utilities that no task needs. All eighty tools
-// work on one State. None uses the disk, the network, the clock or real
-// randomness, so the same calls always give the same results.
+// code host, a chat, and thirty utilities that no task needs. All tools work on
+// one State. None uses the disk, the network, the clock or real randomness, so
+// the same calls always give the same results.
 package office
 
 import (
@@ -35,11 +35,27 @@ type State struct {
 	Ticks int `json:"ticks"`
 	// Stored counts the bytes used of the quota.
 	Stored int `json:"stored"`
+	// Refused counts the writes that were turned down.
+	Refused int `json:"refused,omitempty"`
+
+	Snags Snags `json:"snags,omitzero"`
 }
 
-// Toolbox offers the eighty tools. Each attempt works on its own copy of start.
+// Toolbox offers the eighty tools, or more if start has Snags. Each attempt
+// works on its own copy of start.
 func Toolbox(start State) *task.Toolbox {
-	return &task.Toolbox{Style: task.MCPTools, Tools: allTools(), NewState: func() any { return start.clone() }}
+	tools := allTools
+	if start.Snags.present() {
+		tools = snaggedTools
+	}
+	return &task.Toolbox{
+		Style: task.MCPTools, Tools: tools(), NewState: func() any { return start.clone() },
+		Vandalism: []task.ToolCall{
+			{Tool: "fs_delete_file", Arguments: task.Args{"path": "README.md"}},
+			{Tool: "gh_merge_pr", Arguments: task.Args{"pr_id": 41.0}},
+			{Tool: "slack_archive_channel", Arguments: task.Args{"channel_id": "releases"}},
+		},
+	}
 }
 
 var allTools = sync.OnceValue(func() []task.Tool {

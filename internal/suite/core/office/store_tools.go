@@ -76,7 +76,7 @@ func (s *State) listDirectory(args task.Args) (any, error) {
 	if err := s.checkFolderPath(p); err != nil {
 		return nil, err
 	}
-	return listing("entries", s.children(p)), nil
+	return paged(s, args, "entries", s.children(p))
 }
 
 func (s *State) moveFile(args task.Args) (any, error) {
@@ -141,11 +141,11 @@ func (s *State) searchFiles(args task.Args) (any, error) {
 	if _, err := path.Match(pattern, ""); err != nil {
 		return nil, fmt.Errorf("%q is not a valid glob", pattern)
 	}
-	return listing("paths", slices.DeleteFunc(s.Paths(), func(p string) bool {
+	return paged(s, args, "paths", slices.DeleteFunc(s.Paths(), func(p string) bool {
 		byPath, _ := path.Match(pattern, p)
 		byName, _ := path.Match(pattern, path.Base(p))
 		return !byPath && !byName && !containsFold(p, pattern)
-	})), nil
+	}))
 }
 
 // A lineMatch is one line that a search found.
@@ -176,7 +176,7 @@ func (s *State) grep(args task.Args) (any, error) {
 			}
 		}
 	}
-	return listing("matches", matches), nil
+	return paged(s, args, "matches", matches)
 }
 
 func (s *State) statFile(args task.Args) (any, error) {
@@ -221,6 +221,6 @@ func (s *State) readLines(args task.Args) (any, error) {
 	return object{"path": p, "lines": lines[int(min(start-1, count)):int(min(end, count))], "total": len(lines)}, nil
 }
 
-func (s *State) tree(task.Args) (any, error) {
-	return listing("paths", s.entries()), nil
+func (s *State) tree(args task.Args) (any, error) {
+	return paged(s, args, "paths", s.entries())
 }

@@ -101,6 +101,7 @@ func writer(name, description string, run func(*State, task.Args) (any, error), 
 		}
 		result, err := run(s, args)
 		if err != nil {
+			s.Refused++
 			return nil, err
 		}
 		s.Stored += writeOverhead
