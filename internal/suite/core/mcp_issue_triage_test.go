@@ -1,6 +1,7 @@
 package core
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,5 +40,21 @@ func TestIssueTriage(t *testing.T) {
 			a.solve()
 			closeIssue(a, 8)
 		}, 1, 1, true, "closed issue 8"},
+	})
+}
+
+func TestTriageQueue(t *testing.T) {
+	solveThen := func(kind, tool, argument, value string) func(mcpAgent, triageGoal) {
+		return func(a mcpAgent, goal triageGoal) {
+			a.solve()
+			i := slices.IndexFunc(goal, func(want triagedIssue) bool { return want.Pattern == kind })
+			a.do(tool, task.Args{"issue_id": goal[i].ID, argument: value})
+		}
+	}
+	runMCPCasesAt(t, 3, issueTriage(), []mcpCase[triageGoal]{
+		{"duplicate labelled", solveThen("duplicate", "gh_add_label", "label", "duplicate"), 1, 1, false, ""},
+		{"second comment", solveThen("duplicate", "gh_add_comment", "body", "Closing."), 0.9, 0.99, false, "needs one comment"},
+		{"unasked comment", solveThen("bug", "gh_add_comment", "body", "Thanks."), 0.9, 0.99, false, "commented on issue"},
+		{"second assignee", solveThen("regression", "gh_assign_reviewer", "reviewer", "oncall"), 0.9, 0.99, false, "and to nobody else"},
 	})
 }
