@@ -13,8 +13,6 @@ const (
 	// A call is tried this often against a rate limit, and against a failing server.
 	rateLimitTries = 8
 	failureTries   = 4
-	// firstBackoff doubles with each try, unless the provider gives advice.
-	firstBackoff = 500 * time.Millisecond
 	// Advice to wait beyond longestAdvice means a spent quota.
 	longestAdvice = 10 * time.Minute
 	// mostWaiting bounds all the waits of an episode.
@@ -114,6 +112,9 @@ func (c *call) deliver(w http.ResponseWriter, a *attempt, stop fault) {
 
 func (c *call) judge(a *attempt) outcome {
 	if a.end == endAbandoned || a.end == endOversize {
+		if a.billable {
+			c.update(func(st *state) { st.down = fault{} })
+		}
 		return outcome{}
 	}
 	v := a.verdict()
@@ -136,7 +137,7 @@ func (c *call) judge(a *attempt) outcome {
 }
 
 func (c *call) judgeRateLimit(a *attempt) outcome {
-	wait, down := delay(a, c.limited), fault{ProviderDown, a.describe(c.q)}
+	wait, down := c.delay(a, c.limited), fault{ProviderDown, a.describe(c.q)}
 	if wait > longestAdvice {
 		return outcome{stop: fault{QuotaSpent, fmt.Sprintf("%s (it asks for a wait of %v)", down.detail, wait.Round(time.Second))}}
 	}
@@ -150,7 +151,7 @@ func (c *call) judgeRateLimit(a *attempt) outcome {
 // judgeFailure retries, and then blames the request if the provider answers a
 // probe but fails this once more.
 func (c *call) judgeFailure(a *attempt, v verdict) outcome {
-	down, wait := fault{ProviderDown, a.describe(c.q)}, min(delay(a, c.failed), longestAdvice)
+	down, wait := fault{ProviderDown, a.describe(c.q)}, min(c.delay(a, c.failed), longestAdvice)
 	c.failed++
 	// Retries stop the clock, so an agent that causes crashes gets no more of them.
 	exhausted := a.relayed || c.failed >= failureTries || v == crashed && c.snapshot().breaksServer
@@ -215,9 +216,9 @@ func (c *call) probe() (detail string, v verdict) {
 	return a.describe(q), v
 }
 
-func delay(a *attempt, earlierTries int) time.Duration {
+func (c *call) delay(a *attempt, earlierTries int) time.Duration {
 	if wait, advised := a.advice(); advised {
 		return wait
 	}
-	return firstBackoff << earlierTries
+	return c.gateway.firstBackoff << earlierTries
 }

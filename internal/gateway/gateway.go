@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"agentbench/internal/price"
 )
@@ -33,6 +34,10 @@ type Gateway struct {
 	// models begins with the run's own.
 	models    []*model
 	transport http.RoundTripper
+	// firstBackoff doubles with each try, unless the provider gives advice.
+	firstBackoff time.Duration
+	// usageGrace lets a call outlive its agent, since usage comes last.
+	usageGrace time.Duration
 }
 
 // A model is one that agents may ask for.
@@ -46,7 +51,7 @@ type model struct {
 
 // New checks that every model can be reached and, under a cost cap, priced. It dials nothing.
 func New(config Config) (*Gateway, error) {
-	g := &Gateway{config: config, transport: newTransport()}
+	g := &Gateway{config: config, transport: newTransport(), firstBackoff: 500 * time.Millisecond, usageGrace: 2 * time.Second}
 	for _, spelling := range append([]string{config.Model}, config.Allowed...) {
 		if err := g.allow(strings.TrimSpace(spelling)); err != nil {
 			return nil, err

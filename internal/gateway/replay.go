@@ -71,7 +71,8 @@ func (r *recording) take(live fingerprint) (match *recorded, difference string) 
 		}
 		return nil, difference
 	}
-	match, r.unused = r.unused[i], slices.Delete(r.unused, i, i+1)
+	match = r.unused[i]
+	r.unused = slices.Delete(r.unused, i, i+1)
 	return match, ""
 }
 

@@ -147,7 +147,7 @@ func (q *request) body() []byte {
 		if q.wire == Chat && q.streamed() {
 			fields = fields.With("stream_options", fields.Object("stream_options").With("include_usage", true))
 		}
-		return stream.Encode(fields)
+		return fields.Join()
 	}
 	fields, name := q.fields.Without("model"), "models/"+q.target.name
 	if inner := fields.Object("generateContentRequest"); inner != nil {
@@ -159,7 +159,7 @@ func (q *request) body() []byte {
 		}
 		fields = fields.With("requests", batch)
 	}
-	return stream.Encode(fields)
+	return fields.Join()
 }
 
 // headers leave out all that could choose an account, such as OpenAI-Project.

@@ -17,12 +17,8 @@ import (
 	"agentbench/internal/text"
 )
 
-const (
-	// maxParallel calls of an episode are served at once, and the rest queue.
-	maxParallel = 8
-	// usageGrace lets a call outlive its agent, since usage comes last.
-	usageGrace = 2 * time.Second
-)
+// maxParallel calls of an episode are served at once, and the rest queue.
+const maxParallel = 8
 
 // SessionOptions connect a Session to its episode. Any may be left out, and
 // none is used after Finish returns.
@@ -141,7 +137,7 @@ func (s *Session) Handler() http.Handler { return http.HandlerFunc(s.serve) }
 // usage, and then cancels them.
 func (s *Session) Finish() Ending {
 	s.update(func(*state) { s.close() })
-	timer := time.AfterFunc(usageGrace, s.closeUpstream)
+	timer := time.AfterFunc(s.gateway.usageGrace, s.closeUpstream)
 	s.serving.Wait()
 	timer.Stop()
 	s.closeUpstream()

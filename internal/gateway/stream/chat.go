@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -15,16 +16,12 @@ type chatContent struct{ choices any }
 func (Chat) newContent() content { return &chatContent{choices: []any{}} }
 
 func (c *chatContent) add(a *Assembler, event Fields) {
-	choices := decode[[]any](event["choices"])
-	delete(event, "choices")
 	a.head.overlay(event)
-	for _, choice := range choices {
-		if fields, _ := choice.(map[string]any); fields["finish_reason"] != nil {
-			a.done = true
-		}
+	if !a.done && bytes.Contains(event["choices"], []byte(`"finish_reason"`)) {
+		a.done = slices.ContainsFunc(event.List("choices"), func(choice Fields) bool { return choice.Text("finish_reason") != "" })
 	}
 	if !a.Truncated() {
-		c.choices = merge(a, "choices", c.choices, choices)
+		c.choices = merge(a, "choices", c.choices, decode[[]any](event["choices"]))
 	}
 }
 

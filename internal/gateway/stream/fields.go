@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Fields are a JSON object whose values stay as they were written, since the
@@ -11,8 +14,46 @@ import (
 // Reading a field that is absent, or of another type, gives the zero value.
 type Fields map[string]json.RawMessage
 
-// Parse returns nil unless data is a JSON object.
-func Parse(data []byte) Fields { return decode[Fields](data) }
+// Parse returns nil unless data is a JSON object. Of a name given twice, it keeps the last.
+// It stands before the first byte of every reply, and encoding/json is several times slower.
+func Parse(data []byte) Fields {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if open, err := decoder.ReadToken(); err != nil || open.Kind() != '{' {
+		return nil
+	}
+	fields := Fields{}
+	for {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return nil
+		}
+		if token.Kind() == '}' {
+			break
+		}
+		name := token.String()
+		value, err := decoder.ReadValue()
+		if err != nil {
+			return nil
+		}
+		fields[name] = bytes.Clone(value)
+	}
+	if len(bytes.Trim(data[decoder.InputOffset():], " \t\r\n")) > 0 {
+		return nil
+	}
+	return fields
+}
+
+// Join writes the fields without reading their values again, so line breaks stay.
+func (f Fields) Join() []byte {
+	parts := [][]byte{[]byte("{")}
+	for i, name := range slices.Sorted(maps.Keys(f)) {
+		if i > 0 {
+			parts = append(parts, []byte(","))
+		}
+		parts = append(parts, Encode(name), []byte(":"), f[name])
+	}
+	return bytes.Join(append(parts, []byte("}")), nil)
+}
 
 func decode[T any](data []byte) T {
 	var value, zero T
