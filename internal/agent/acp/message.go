@@ -7,11 +7,8 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 )
 
-const (
-	maxNesting = 200
-	// maxPrefixBraces bounds the search for a message behind a shell's prompt.
-	maxPrefixBraces = 8
-)
+// maxPrefixBraces bounds the search for a message behind a shell's prompt.
+const maxPrefixBraces = 8
 
 // A message is a JSON-RPC request, notification or, without a Method, reply.
 type message struct {
@@ -85,22 +82,4 @@ func wellFormedError(raw json.RawMessage) json.RawMessage {
 		failure.Message = string(raw)
 	}
 	return encode(failure)
-}
-
-// nestsTooDeep reports whether a JSON text goes past maxNesting.
-func nestsTooDeep(line []byte) bool {
-	depth, quoted := 0, false
-	for i := 0; i < len(line) && depth <= maxNesting; i++ {
-		switch c := line[i]; {
-		case quoted && c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case !quoted && (c == '{' || c == '['):
-			depth++
-		case !quoted && (c == '}' || c == ']'):
-			depth--
-		}
-	}
-	return depth > maxNesting
 }

@@ -10,6 +10,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentbench/internal/agent"
+	"agentbench/internal/jsonfmt"
 )
 
 // maxReplyBytes is the longest line that the SDK reads.
@@ -22,23 +23,38 @@ func (e limitError) Error() string { return "the agent sent a message over the "
 
 // receive deals with one line of the agent's stdout.
 func (l *link) receive(line []byte, cut bool) {
-	if cut {
-		l.receiveCut(line)
-		return
+	switch {
+	case !bytes.Contains(line, []byte(`"jsonrpc"`)):
+		l.stray(line)
+	case cut:
+		l.refuse(line, limitError(fmt.Sprintf("size limit of %d MiB", maxLineBytes>>20)))
+	case jsonfmt.Nesting(line) > jsonfmt.MaxNesting:
+		l.refuse(line, limitError(fmt.Sprintf("nesting limit of %d levels", jsonfmt.MaxNesting)))
+	default:
+		if m, ok := l.extract(line); ok {
+			l.dispatch(m)
+		}
 	}
+}
+
+// extract returns the agent's message, if the line has one, and passes on the
+// rest. Until the first message, a shell's prompt may begin the line.
+func (l *link) extract(line []byte) (message, bool) {
 	m, start, ok := findMessage(line)
 	if !ok || l.greeted && len(bytes.TrimSpace(line[:start])) > 0 {
 		l.stray(line)
-		return
+		return m, false
 	}
 	l.stray(line[:start])
-	if line = line[start:]; l.stdin.sent(line) {
-		return
+	if l.stdin.sent(line[start:]) {
+		return m, false
 	}
 	l.greeted = true
+	return m, true
+}
+
+func (l *link) dispatch(m message) {
 	switch {
-	case nestsTooDeep(line):
-		l.refuse(limitError(fmt.Sprintf("nesting limit of %d levels", maxNesting)), m.ID != nil)
 	case m.Method == "":
 		l.receiveReply(m)
 	case m.ID != nil:
@@ -48,26 +64,16 @@ func (l *link) receive(line []byte, cut bool) {
 	}
 }
 
-// receiveCut judges a line by its start, since that cannot be parsed.
-func (l *link) receiveCut(start []byte) {
-	head := start[:1024]
-	isMessage := bytes.Contains(head, []byte(`"jsonrpc"`))
-	if !isMessage {
-		l.stray([]byte(clip(string(start[:maxFieldBytes+1]), maxFieldBytes)))
-	}
-	isUpdate := bytes.Contains(head, []byte(`"`+sdk.ClientMethodSessionUpdate+`"`))
-	l.refuse(limitError(fmt.Sprintf("size limit of %d MiB", maxLineBytes>>20)), isMessage && !isUpdate)
-}
-
 func (l *link) stray(line []byte) {
 	if len(bytes.TrimSpace(line)) > 0 {
-		fmt.Fprintf(l.job.Stdout, "%s\n", line)
+		_, _ = l.job.Stdout.Write(append(slices.Clip(line), '\n'))
 	}
 }
 
-// refuse skips a message. If one side is waiting on it, the talk is over.
-func (l *link) refuse(err limitError, awaited bool) {
-	if !awaited {
+// refuse skips an update. One side would wait for ever on any other message,
+// so that ends the talk.
+func (l *link) refuse(line []byte, err limitError) {
+	if bytes.Contains(line, []byte(`"`+sdk.ClientMethodSessionUpdate+`"`)) {
 		l.complain(err.Error() + ", which was skipped")
 		return
 	}
@@ -89,7 +95,7 @@ func (l *link) receiveReply(m message) {
 	}
 	line := encode(m)
 	if len(line) >= maxReplyBytes {
-		l.refuse(limitError(fmt.Sprintf("size limit of %d MiB for a reply", maxReplyBytes>>20)), true)
+		l.refuse(nil, limitError(fmt.Sprintf("size limit of %d MiB for a reply", maxReplyBytes>>20)))
 		return
 	}
 	l.replied.Store(true)
