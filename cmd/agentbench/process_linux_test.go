@@ -164,6 +164,7 @@ func TestInterruptKeepsFinishedEpisodes(t *testing.T) {
 		if r.agentIsAlive() {
 			t.Error("an agent process outlived the harness")
 		}
+		startHarness(t, r.dir, "verify", "runs/latest").mustExit(t, 0)
 	})
 }
 

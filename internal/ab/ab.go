@@ -76,3 +76,21 @@ func (t *Test) State() record.Sequence {
 		Pairs: pairs, ErroredPairs: t.errored, Margin: t.margin, Difference: record.RoundInterval(t.sequence.Interval()),
 	}
 }
+
+// FromRecords is where the test between two arms stands, by their stored Records alone.
+func FromRecords(a, b *record.Run) (record.Sequence, error) {
+	t := New(a.Manifest.Arm.Margin, a.Manifest.Plan.Draw.Most)
+	for arm, run := range []*record.Run{A: a, B: b} {
+		index := 0
+		err := run.Each(run.Read, func(e record.Entry) {
+			if e.Record != nil {
+				t.Observe(arm, index, e.Record.Overall)
+			}
+			index++
+		})
+		if err != nil {
+			return record.Sequence{}, err
+		}
+	}
+	return t.State(), nil
+}

@@ -95,7 +95,7 @@ func (a *auditor) observe(ctx context.Context, p *Probe, runner *episode.Runner,
 		if fresh, err := runner.Rescore(ctx, entry); err != nil {
 			t.unstable = err.Error()
 		} else {
-			t.unstable = run.Difference(t.Judgement, fresh.Judgement)
+			t.unstable = run.Difference(t.Record, fresh)
 		}
 	}
 	return t, ctx.Err()

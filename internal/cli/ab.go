@@ -120,7 +120,7 @@ func (f *abFlags) run(cmd *cobra.Command) error {
 		err: runErr, arms: arms, resume: arms[ab.B].resumeCommand("ab"), progress: text.Count(sequence.Pairs, "pair"),
 		complete: sequence.Closed, errored: summaries[ab.A].Errored + summaries[ab.B].Errored,
 	}
-	return cmp.Or(f.print(summaries[ab.A], summaries[ab.B]), end.explain(cmd.Context()), f.checkExpectation(sequence.Verdict))
+	return cmp.Or(f.print(summaries[ab.A], summaries[ab.B], arms[ab.A].Store.Manifest.Plan.Instances()), end.explain(cmd.Context()), f.checkExpectation(sequence.Verdict))
 }
 
 // start returns the arms that it opened, even with an error.
@@ -179,7 +179,7 @@ func (f *abFlags) reopen(cmd *cobra.Command) (arms []*harness, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	if named.Manifest.Arm == nil || named.Manifest.Plan.Draw == nil {
+	if named.Manifest.Arm == nil {
 		return nil, fmt.Errorf("%s is no arm of an A/B test: use agentbench run --resume", named.Dir)
 	}
 	for _, name := range armNames {
@@ -210,7 +210,11 @@ func (f *abFlags) decide(ctx context.Context, arms []*harness) (record.Sequence,
 	test := ab.New(margin, most)
 	until := func(r run.Result) bool { return test.Observe(r.Arm, r.Index, r.Record.Overall) }
 	err := f.execute(ctx, run.Options{Until: until}, func(columns int) string { return report.Gauge(test.State(), columns) }, arms...)
-	s := test.State()
+	// Scores may have been withdrawn since the test saw them.
+	s, readErr := ab.FromRecords(a, b)
+	if readErr != nil {
+		return s, &run.Refusal{Err: readErr}
+	}
 	s.RunA, s.RunB = filepath.Base(a.Dir), filepath.Base(b.Dir)
 	if s.Closed {
 		s.Discarded = len(a.Surplus(s.Pairs)) + len(b.Surplus(s.Pairs))
@@ -231,10 +235,10 @@ func forecast(margin float64, most int) string {
 		"and %s if each passes half the time. A large gap shows much sooner.\nThe limit is %s.", margin, about(identical), about(coinFlips), text.Count(most, "pair"))
 }
 
-func (f *abFlags) print(a, b *record.Summary) error {
+func (f *abFlags) print(a, b *record.Summary, instances int) error {
 	if !f.asJSON {
 		f.announce("")
-		fmt.Print(report.Versus(a, b, styleFor(os.Stdout)))
+		fmt.Print(report.Versus(a, b, instances, styleFor(os.Stdout)))
 		return nil
 	}
 	return printJSON(struct {

@@ -8,16 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"agentbench/internal/episode"
-	"agentbench/internal/jsonfmt"
 	"agentbench/internal/price"
 	"agentbench/internal/record"
 	"agentbench/internal/run"
-	"agentbench/internal/suite"
 	"agentbench/internal/task"
 	"agentbench/internal/text"
 )
@@ -31,6 +28,7 @@ type rescoreFlags struct {
 type rescored struct {
 	RunDir     string            `json:"run_dir"`
 	Mismatches []record.Mismatch `json:"mismatches"`
+	Notes      []string          `json:"notes"`
 	run.Rescoring
 	NewRunDir string `json:"new_run_dir,omitempty"`
 }
@@ -67,12 +65,16 @@ func (f *rescoreFlags) rescore(ctx context.Context, dir string) (*rescored, erro
 	if err != nil {
 		return nil, err
 	}
-	result := &rescored{RunDir: dir, Mismatches: v.Mismatches}
+	result := &rescored{RunDir: dir, Mismatches: v.Mismatches, Notes: v.notes}
 	if v.Run == nil {
 		return result, nil
 	}
 	m := v.Run.Manifest
-	runner := &episode.Runner{Store: v.Run, Prices: price.Builtin()}
+	runner := &episode.Runner{Store: v.Run}
+	// Other prices than the run's own would change its costs.
+	if m.Version == Version && m.Settings.Prices == "" {
+		runner.Prices = price.Builtin()
+	}
 	envFiles, err := loadEnvFiles(nil)
 	if err != nil {
 		return nil, err
@@ -82,9 +84,6 @@ func (f *rescoreFlags) rescore(ctx context.Context, dir string) (*rescored, erro
 	}
 	if runner.Tasks, err = bindTasks(m.Plan); err != nil {
 		return nil, &exitError{exitIncomplete, "nothing can be judged again: " + err.Error()}
-	}
-	if detail := contradictsBuiltin(m); detail != "" {
-		result.Mismatches = append(result.Mismatches, record.Mismatch{Path: record.ManifestFile, Kind: record.Inconsistent, Detail: detail})
 	}
 	var closeSandbox func() error
 	runner.Judging, closeSandbox = strangersSandbox(ctx, dir, envFiles)
@@ -106,33 +105,6 @@ func (f *rescoreFlags) rescore(ctx context.Context, dir string) (*rescored, erro
 	return result, err
 }
 
-// contradictsBuiltin catches a run that names a built-in suite, with kinder weights or budgets.
-func contradictsBuiltin(m record.Manifest) string {
-	for _, name := range suite.Builtins() {
-		s, err := suite.Load(name)
-		if err != nil || (m.Suite.Source != name && m.Suite.ContentFingerprint != s.ContentFingerprint(m.Settings.Level)) {
-			continue
-		}
-		same := func(a, b any) bool {
-			first, _ := jsonfmt.Hash(a)
-			second, _ := jsonfmt.Hash(b)
-			return first == second
-		}
-		if !same(m.Suite.Weights, s.Weights) {
-			return "its weights are not those of the " + name + " suite"
-		}
-		for _, info := range m.Plan.Tasks {
-			if !slices.ContainsFunc(s.Entries, func(e suite.Entry) bool {
-				e.Info.DefaultSeeds = info.DefaultSeeds
-				return same(e.Info, info)
-			}) {
-				return fmt.Sprintf("its task %s is not that of the %s suite", info.ID, name)
-			}
-		}
-	}
-	return ""
-}
-
 // strangersSandbox takes nothing from the run's own settings, and never falls back to the host.
 func strangersSandbox(ctx context.Context, runDir string, hidden []string) (task.JudgeEnv, func() error) {
 	workDir, _ := os.Getwd()
@@ -150,7 +122,7 @@ func (n noSandbox) Exec(context.Context, task.Program) (task.Output, error) {
 	return task.Output{}, fmt.Errorf("submitted code runs only in a sandbox: %w", n.why)
 }
 
-func (f *rescoreFlags) createRescored(v *record.Verification) (*record.Run, error) {
+func (f *rescoreFlags) createRescored(v *verification) (*record.Run, error) {
 	if f.outputDir == "" {
 		return nil, nil
 	}
@@ -185,7 +157,7 @@ func (r *rescored) print(asJSON bool) error {
 		}
 		return listSome(lines)
 	}
-	fmt.Print(listMismatches(r.Mismatches), list("changed", r.Changed), list("not judged", r.NotJudged))
+	fmt.Print(listSome(r.Notes), listMismatches(r.Mismatches), list("changed", r.Changed), list("not judged", r.NotJudged))
 	if r.NewRunDir != "" {
 		fmt.Println("New run:", text.Inert(r.NewRunDir))
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -52,26 +51,13 @@ func oneRun(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// verifyRun also holds the Markdown summary to the records.
-func verifyRun(dir string) (*record.Verification, error) {
-	v, err := record.Verify(dir)
-	if err != nil || v.Summary == nil {
-		return v, err
-	}
-	markdown, err := os.ReadFile(filepath.Join(v.Run.Dir, record.MarkdownFile))
-	if err != nil || !report.States(string(markdown), v.Summary) {
-		v.Mismatches = append(v.Mismatches, record.Mismatch{Path: record.MarkdownFile, Kind: record.Inconsistent, Detail: "its figures do not follow from the records"})
-	}
-	return v, nil
-}
-
-func printVerification(dir string, v *record.Verification, asJSON bool) error {
+func printVerification(dir string, v *verification, asJSON bool) error {
 	var verdict error
 	if len(v.Mismatches) > 0 {
 		verdict = &exitError{code: exitCheckFailed}
 	}
 	if asJSON {
-		result := map[string]any{"run_dir": dir, "valid": verdict == nil, "files": v.Files, "mismatches": v.Mismatches, "evidence_root": nil}
+		result := map[string]any{"run_dir": dir, "valid": verdict == nil, "files": v.Files, "mismatches": v.Mismatches, "notes": v.notes, "evidence_root": nil}
 		if verdict == nil {
 			result["evidence_root"] = v.Summary.EvidenceRoot
 		}
@@ -83,7 +69,7 @@ func printVerification(dir string, v *record.Verification, asJSON bool) error {
 		fmt.Printf("%s %s is not as it was sealed\n", style.Bad("✗"), text.Inert(dir))
 		return verdict
 	}
-	fmt.Print(report.Conclusion(v.Summary, style))
+	fmt.Print(listSome(v.notes), report.Conclusion(v.Summary, style))
 	fmt.Printf("%s All %d files match their digests, and the summary follows from the records\n  Evidence root: %s\n%s\n",
 		style.Good("✓"), v.Files, v.Summary.EvidenceRoot, unproven)
 	return nil

@@ -39,7 +39,7 @@ func (r *Runner) Rescore(ctx context.Context, e record.Entry) (*record.Record, e
 	}
 	e.Record.Judgement, err = j.conclude(ctx)
 	if e.Record.Usage != nil && e.Record.CostUSD == nil {
-		e.Record.CostUSD = storedCost // It may have come from the user's own prices.
+		e.Record.CostUSD = storedCost // It came from prices that the Runner does not have.
 	}
 	return e.Record, err
 }

@@ -54,21 +54,20 @@ func (p *Plan) Check() error {
 	if p.Repeat < 1 {
 		return errors.New("--repeat must be 1 or more")
 	}
-	total := 0.0
+	total, ids := 0.0, map[string]bool{}
 	for _, info := range p.Tasks {
-		ranges := slices.SortedFunc(slices.Values(p.seedsOf(info)), func(a, b SeedRange) int { return cmp.Compare(a.First, b.First) })
-		if len(ranges) == 0 {
+		if ids[info.ID] {
+			return fmt.Errorf("task %s is listed twice", info.ID)
+		}
+		ids[info.ID] = true
+		seeds, err := checkSeeds(p.seedsOf(info))
+		if err != nil {
+			return err
+		}
+		if seeds == 0 {
 			return fmt.Errorf("task %s has no default seeds: pass --seed, or add default_seeds to the suite", info.ID)
 		}
-		for i, r := range ranges {
-			if r.Last < r.First {
-				return fmt.Errorf("seeds %d-%d run backwards: put the smaller first", r.First, r.Last)
-			}
-			if i > 0 && r.First <= ranges[i-1].Last {
-				return fmt.Errorf("seed %d is given twice: use --repeat to run a seed again", r.First)
-			}
-			total += (float64(uint64(r.Last-r.First)) + 1) * float64(p.Repeat)
-		}
+		total += seeds * float64(p.Repeat)
 	}
 	switch {
 	case total == 0:
@@ -81,16 +80,35 @@ func (p *Plan) Check() error {
 	return nil
 }
 
+// checkSeeds counts in floating point, which no range can overflow.
+func checkSeeds(ranges []SeedRange) (count float64, _ error) {
+	ranges = slices.SortedFunc(slices.Values(ranges), func(a, b SeedRange) int { return cmp.Compare(a.First, b.First) })
+	for i, r := range ranges {
+		if r.Last < r.First {
+			return 0, fmt.Errorf("seeds %d-%d run backwards: put the smaller first", r.First, r.Last)
+		}
+		if i > 0 && r.First <= ranges[i-1].Last {
+			return 0, fmt.Errorf("seed %d is given twice: use --repeat to run a seed again", r.First)
+		}
+		count += float64(uint64(r.Last-r.First)) + 1
+	}
+	return count, nil
+}
+
+// Instances counts the plan's different pairs of task and seed.
+func (p *Plan) Instances() (count int) {
+	for _, info := range p.Tasks {
+		count += countSeeds(p.seedsOf(info))
+	}
+	return count
+}
+
 // Len counts the episodes of a plan that passed Check.
 func (p *Plan) Len() int {
 	if p.Draw != nil {
 		return cmp.Or(p.closedAt, p.Draw.Most)
 	}
-	total := 0
-	for _, info := range p.Tasks {
-		total += countSeeds(p.seedsOf(info)) * p.Repeat
-	}
-	return total
+	return p.Instances() * p.Repeat
 }
 
 func countSeeds(ranges []SeedRange) (count int) {

@@ -123,6 +123,13 @@ func TestFolderNamesStayInsideAndApart(t *testing.T) {
 	}
 }
 
+func TestNoTaskCountsTwice(t *testing.T) {
+	plan := Plan{Tasks: []task.Info{{ID: "t"}, {ID: "t"}}, Seeds: []SeedRange{{1, 1}}, Repeat: 1}
+	if err := plan.Check(); err == nil {
+		t.Error("a plan that lists a task twice was accepted")
+	}
+}
+
 type buffer struct{ bytes.Buffer }
 
 func (*buffer) Close() error { return nil }

@@ -75,6 +75,9 @@ func Open(dir string) (*Run, error) {
 	if level := r.Manifest.Settings.Level; level < 1 || level > task.MaxLevel {
 		return nil, fmt.Errorf("%s: there is no level %d", path, level)
 	}
+	if (r.Manifest.Arm == nil) != (r.Manifest.Plan.Draw == nil) {
+		return nil, fmt.Errorf("%s: only an arm of an A/B test has a drawn plan, and every arm has one", path)
+	}
 	if err := r.Manifest.Plan.Check(); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

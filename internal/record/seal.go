@@ -15,6 +15,8 @@ type Seal struct {
 	EvidenceRoot  string `json:"evidence_root"`
 	// Files maps run.json, each Record and each derived file to its SHA-256.
 	Files map[string]string `json:"files"`
+	// Unfinished does the same for what interrupted episodes left, which no Record lists.
+	Unfinished map[string]string `json:"unfinished,omitempty"`
 	// Checksum covers the fields above. It tells a damaged Seal from a damaged file.
 	Checksum string `json:"checksum,omitempty"`
 }
@@ -55,7 +57,11 @@ func (r *Run) Seal(s *Summary, markdown string) error {
 	if err := replaceFile(filepath.Join(r.Dir, MarkdownFile), []byte(markdown), true); err != nil {
 		return err
 	}
-	seal, err := Seal{FormatVersion: FormatVersion, EvidenceRoot: s.EvidenceRoot, Files: files}.encode()
+	unfinished, err := r.digestUnfinished(s, files)
+	if err != nil {
+		return err
+	}
+	seal, err := Seal{FormatVersion: FormatVersion, EvidenceRoot: s.EvidenceRoot, Files: files, Unfinished: unfinished}.encode()
 	if err != nil {
 		return err
 	}
@@ -63,4 +69,24 @@ func (r *Run) Seal(s *Summary, markdown string) error {
 		return err
 	}
 	return syncPath(r.Dir)
+}
+
+func (r *Run) digestUnfinished(s *Summary, sealed map[string]string) (map[string]string, error) {
+	digests := map[string]string{}
+	if s.NotRun() == 0 {
+		return digests, nil
+	}
+	for e := range r.Manifest.Plan.Episodes() {
+		if sealed[path.Join(e.Folder, RecordFile)] != "" || !hasFile(r.Dir, e.Folder) {
+			continue
+		}
+		left, err := digestTree(r.Path(e, ""))
+		if err != nil {
+			return nil, err
+		}
+		for name, digest := range left {
+			digests[path.Join(e.Folder, name)] = digest
+		}
+	}
+	return digests, nil
 }

@@ -9,11 +9,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
 	"agentbench/internal/jsonfmt"
+	"agentbench/internal/text"
 )
 
 // A Mismatch is one file that is not as the run left it.
@@ -103,7 +103,9 @@ func (v *Verification) checkFiles(dir string, seal *Seal) error {
 	if found[lockFile] == emptyDigest {
 		delete(found, lockFile) // Windows cannot remove it.
 	}
-	expected := maps.Clone(seal.Files)
+	expected := map[string]string{}
+	maps.Copy(expected, seal.Unfinished)
+	maps.Copy(expected, seal.Files)
 	// Without its Record, nothing can be said of an episode's other files.
 	unlisted := map[string]bool{}
 	for name, digest := range seal.Files {
@@ -175,17 +177,21 @@ func (v *Verification) checkSummary(dir string, seal *Seal) {
 	if derived.EvidenceRoot != seal.EvidenceRoot || !listsOnly(seal, derived) {
 		v.note(SealFile, Inconsistent, "it does not list the plan's records, or their root")
 	}
-	var stored, fresh map[string]any
-	if _, err := readJSON(filepath.Join(dir, SummaryFile), &stored); err != nil {
+	stored, err := readRegular(filepath.Join(dir, SummaryFile), maxJSONBytes)
+	var origin struct {
+		RunDir string `json:"run_dir"`
+	}
+	if err == nil {
+		err = decodeJSON(SummaryFile, stored, &origin)
+	}
+	if err != nil {
 		v.note(SummaryFile, Inconsistent, err.Error())
 		return
 	}
-	// The run may have been moved since.
-	origin, _ := stored["run_dir"].(string)
-	encoded, _ := jsonfmt.Indented(derived.movedTo(origin))
-	_ = decodeJSON(SummaryFile, encoded, &fresh)
-	if field := firstDifference(stored, fresh); field != "" {
-		v.note(SummaryFile, Inconsistent, strings.TrimPrefix(field, ".")+" does not follow from the records")
+	// Byte for byte, since readers differ on repeated, missing and miscased keys.
+	// A release that adds a field must leave it out here for the runs that predate it.
+	if fresh, _ := jsonfmt.Indented(derived.movedTo(origin.RunDir)); !bytes.Equal(stored, fresh) {
+		v.note(SummaryFile, Inconsistent, describeDifference(stored, fresh)+" does not follow from the records")
 	}
 }
 
@@ -203,33 +209,13 @@ func listsOnly(seal *Seal, s *Summary) bool {
 	return len(files) == 0
 }
 
-// firstDifference names a value of stored that derived contradicts. A field
-// that only derived has is allowed, since a later release may have added it.
-func firstDifference(stored, derived any) string {
-	switch s := stored.(type) {
-	case map[string]any:
-		d, _ := derived.(map[string]any)
-		for _, key := range slices.Sorted(maps.Keys(s)) {
-			if field := firstDifference(s[key], d[key]); field != "" {
-				return "." + key + strings.TrimSuffix(field, ".")
-			}
-		}
-		if d != nil {
-			return ""
-		}
-	case []any:
-		if d, ok := derived.([]any); ok && len(d) == len(s) {
-			for i := range s {
-				if field := firstDifference(s[i], d[i]); field != "" {
-					return fmt.Sprintf("[%d]%s", i, strings.TrimSuffix(field, "."))
-				}
-			}
-			return ""
-		}
-	default:
-		if reflect.DeepEqual(stored, derived) {
-			return ""
-		}
+// describeDifference quotes the first line of stored that fresh does not have in its place.
+func describeDifference(stored, fresh []byte) string {
+	shared := 0
+	for shared < min(len(stored), len(fresh)) && stored[shared] == fresh[shared] {
+		shared++
 	}
-	return "."
+	start := bytes.LastIndexByte(stored[:shared], '\n') + 1
+	line, _, _ := bytes.Cut(stored[start:], []byte("\n"))
+	return fmt.Sprintf("line %d, %s", 1+bytes.Count(stored[:start], []byte("\n")), text.Line(strings.TrimSuffix(string(line), ","), 60)+",")
 }

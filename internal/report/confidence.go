@@ -18,17 +18,17 @@ func Confidence(s *record.Summary) []string {
 	if s.Sequence != nil && s.Arm != nil {
 		return append(lines,
 			fmt.Sprintf("This is arm %s of an A/B test. %s", text.Line(strings.ToUpper(s.Arm.Name), 1), SequenceVerdict(s.Sequence)),
-			"That range is for these tasks. The test stopped on its scores, so this run's own score has no valid interval.")
+			"That range is for these tasks and seeds. The test stopped on its scores, so this run's own score has no valid interval.")
 	}
 	u := s.Uncertainty
 	if u == nil {
 		return lines
 	}
-	lines = append(lines, fmt.Sprintf("On these tasks, the true score is %s, the pass rate %s (95%%).", scoreSpan(u.Overall.Fixed), shareSpan(u.PassRate.Fixed)))
-	narrowing := "Four times the seeds would halve that range."
+	lines = append(lines, fmt.Sprintf("On these instances, the true score is %s, the pass rate %s (95%%).", scoreSpan(u.Overall.Fixed), shareSpan(u.PassRate.Fixed)))
+	narrowing := "Four times the episodes would halve that range."
 	if u.Overall.Sample != nil && u.PassRate.Sample != nil {
 		lines = append(lines, fmt.Sprintf("On other tasks like them, expect %s, and %s.", scoreSpan(*u.Overall.Sample), shareSpan(*u.PassRate.Sample)))
-		narrowing = "Four times the seeds would halve the first range; the second needs more tasks."
+		narrowing = "Four times the episodes would halve the first range, and more tasks the second."
 	}
 	if wide := u.Overall.Fixed.High-u.Overall.Fixed.Low > 0.2; wide {
 		lines = append(lines, narrowing)

@@ -25,7 +25,8 @@ const (
 // Markdown is the whole report, with a row for each episode.
 func Markdown(s *record.Summary, order ColumnOrder) string {
 	var b strings.Builder
-	writeIntroduction(&b, s)
+	writeTitle(&b, s)
+	writeAggregate(&b, s)
 	writeEpisodes(&b, s, weightedDimensions(s, order))
 	writeGroups(&b, "Families", "Family", s.ByFamily)
 	writeGroups(&b, "Tags", "Tag", s.ByTag)
@@ -33,12 +34,11 @@ func Markdown(s *record.Summary, order ColumnOrder) string {
 	return b.String()
 }
 
-func writeIntroduction(b *strings.Builder, s *record.Summary) {
+func writeTitle(b *strings.Builder, s *record.Summary) {
 	fmt.Fprintf(b, "# %s\n\n", Escape(s.Suite.Name))
 	if s.Suite.Description != "" {
 		fmt.Fprintf(b, "%s\n\n", Escape(s.Suite.Description))
 	}
-	writeAggregate(b, s)
 }
 
 func writeFailures(b *strings.Builder, list []*problem) {
@@ -64,7 +64,8 @@ func Comment(s *record.Summary) string {
 	}
 	const mostTasks, mostFailures = 200, 15
 	var b strings.Builder
-	writeIntroduction(&b, s)
+	writeTitle(&b, s)
+	writeAggregate(&b, s)
 	writeSection(&b, "Tasks", taskHeader...)
 	tasks := s.ByTask()
 	for _, rows := range tasks[:min(len(tasks), mostTasks)] {
@@ -76,13 +77,16 @@ func Comment(s *record.Summary) string {
 	return b.String()
 }
 
-// States reports whether markdown gives s's counts and scores. Only the parts
-// that AgentBench 0.2.9 also wrote are compared, as no release may reword those.
+// States reports whether markdown opens with s's totals, and has its table of
+// episodes and no other. Only the parts that AgentBench 0.2.9 also wrote are
+// compared, as no release may reword those.
 func States(markdown string, s *record.Summary) bool {
-	var totals, episodes strings.Builder
-	writeTotals(&totals, s)
+	var opening, episodes strings.Builder
+	writeTitle(&opening, s)
+	writeTotals(&opening, s)
 	writeEpisodes(&episodes, s, weightedDimensions(s, SuiteOrder))
-	return strings.Contains(markdown, totals.String()) && strings.Contains(markdown, episodes.String())
+	return strings.HasPrefix(markdown, opening.String()) && strings.Contains(markdown, episodes.String()) &&
+		strings.Count(markdown, "\n## Task Results") == 1
 }
 
 func writeTotals(b *strings.Builder, s *record.Summary) {

@@ -34,8 +34,11 @@ func Gauge(s record.Sequence, columns int) string {
 	return fmt.Sprintf("B better %s A better  %s", line.String(), figures)
 }
 
-// Versus is what an A/B test prints at its end.
-func Versus(a, b *record.Summary, style text.Style) string {
+// fewInstances is where a verdict may owe more to the choice of seeds than to the agents.
+const fewInstances = 100
+
+// Versus is what an A/B test, which drew from that many instances, prints at its end.
+func Versus(a, b *record.Summary, instances int, style text.Style) string {
 	s := a.Sequence
 	table := text.Table{Rows: [][]string{{"Arm", "Agent", "Run", "Passed", "Overall", "Cost"}}, RightFrom: 3}
 	for i, arm := range []*record.Summary{a, b} {
@@ -54,7 +57,9 @@ func Versus(a, b *record.Summary, style text.Style) string {
 	if s.Discarded > 0 {
 		out += fmt.Sprintf("Discarded: %s begun after the deciding pair.\n", text.Count(s.Discarded, "episode"))
 	}
-	out += "The range is of the true difference on these tasks.\n"
+	if instances < fewInstances {
+		out += fmt.Sprintf("The range holds for these %s. For the tasks at large, use --seeds 1-1000.\n", text.Count(instances, "instance"))
+	}
 	mark := style.Good("✓")
 	if s.Verdict == stats.Undecided {
 		mark = style.Warning("•")
@@ -71,6 +76,9 @@ func SequenceVerdict(s *record.Sequence) string {
 		stats.AWins: "A is better", stats.BWins: "B is better", stats.Undecided: "Undecided",
 		stats.Equal: fmt.Sprintf("A and B are equal within %g", s.Margin),
 	}[s.Verdict]
+	if s.Pairs == s.ErroredPairs {
+		return verdict + ": no pair has two scores."
+	}
 	return fmt.Sprintf("%s after %s: A minus B is %+.2f (95%%: %+.2f to %+.2f).",
 		verdict, text.Count(s.Pairs, "pair"), s.Difference.Estimate, s.Difference.Low, s.Difference.High)
 }

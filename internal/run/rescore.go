@@ -78,7 +78,7 @@ func rescoreOne(ctx context.Context, runner *episode.Runner, e record.Episode, i
 	fresh, judgeErr := runner.Rescore(ctx, record.Entry{Episode: e, Record: stored})
 	switch {
 	case judgeErr == nil:
-		difference = Difference(stored.Judgement, fresh.Judgement)
+		difference = Difference(stored, fresh)
 	case errors.Is(judgeErr, episode.ErrContradiction):
 		difference = judgeErr.Error()
 	default:
@@ -95,8 +95,8 @@ func rescoreOne(ctx context.Context, runner *episode.Runner, e record.Episode, i
 	return difference, notJudged, into.Adopt(runner.Store, record.Entry{Episode: e, Record: fresh})
 }
 
-// Difference says how two verdicts differ in anything that counts, or is empty.
-func Difference(was, now record.Judgement) string {
+// Difference says how two Records of one episode differ in anything that counts, or is empty.
+func Difference(was, now *record.Record) string {
 	var changes []string
 	note := func(name string, was, now any) {
 		if was != now {
@@ -120,5 +120,14 @@ func Difference(was, now record.Judgement) string {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		note(name, value(was.Scores[name]), value(now.Scores[name]))
 	}
+	note("usage", describeUsage(was.Usage), describeUsage(now.Usage))
+	note("cost_usd", value(was.CostUSD), value(now.CostUSD))
 	return strings.Join(changes, "; ")
+}
+
+func describeUsage(u *record.Usage) string {
+	if u == nil {
+		return "n/a"
+	}
+	return fmt.Sprintf("%d+%d+%d tokens in and %d out (%s)", u.InputTokens, u.CacheReadTokens, u.CacheWriteTokens, u.OutputTokens, u.Source)
 }

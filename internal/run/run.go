@@ -70,7 +70,9 @@ func (unwatched) Spent(int64, *float64)           {}
 func (unwatched) Output(string)                   {}
 
 // A Refusal says that the run's stored episodes cannot be built on. Nothing was changed.
-type Refusal struct{ error }
+type Refusal struct{ Err error }
+
+func (r *Refusal) Error() string { return r.Err.Error() }
 
 // Execute runs every episode that has no scored Record. It returns a *Stop if
 // a rule ended the run early, a *Refusal, ctx's error if that did, or the
