@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -29,11 +30,11 @@ func (s *session) modelAmong(current string, advertised []string) string {
 	if strings.HasSuffix(current, "/"+name) {
 		return current
 	}
-	// Qwen Code adds the kind of endpoint, as in name(openai).
-	if other := first(advertised, func(other string) bool { return other == name || strings.Contains("|"+other, "|"+name+"(") }); other != "" {
-		return other
-	}
-	return id
+	return cmp.Or(first(advertised, func(other string) bool {
+		// Qwen Code decorates a name, as in source|name(openai).
+		other, _, _ = strings.Cut(other[strings.LastIndexByte(other, '|')+1:], "(")
+		return other == name
+	}), id)
 }
 
 // modelID spells the model in the manifest's format, which may name a provider.

@@ -26,6 +26,9 @@ func (l *link) receive(line []byte, cut bool) {
 	switch {
 	case !bytes.Contains(line, []byte(`"jsonrpc"`)):
 		l.stray(line)
+		if cut {
+			l.complain(fmt.Sprintf("a line of the agent's stdout was cut at the size limit of %d MiB", maxLineBytes>>20))
+		}
 	case cut:
 		l.refuse(line, limitError(fmt.Sprintf("size limit of %d MiB", maxLineBytes>>20)))
 	case jsonfmt.Nesting(line) > jsonfmt.MaxNesting:

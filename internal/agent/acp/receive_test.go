@@ -120,6 +120,12 @@ func TestLimits(t *testing.T) {
 			contains(t, "stderr", r.stderr.String(), limit)
 		})
 	}
+	play(t, "stray output over the size limit", func(t *testing.T) {
+		r := new(trial).run(t, func(p *peer) { p.begin(); p.print(huge); p.end() })
+		r.wantEnding(t, agent.Ending{})
+		same(t, "the bytes kept", r.stdout.Len(), maxLineBytes+1)
+		contains(t, "stderr", r.stderr.String(), "cut at the size limit of 16 MiB")
+	})
 	large := huge[:maxReplyBytes] + `"`
 	play(t, "a reply that the SDK cannot read", func(t *testing.T) {
 		new(trial).run(t, func(p *peer) { p.expect("initialize"); p.reply(large) }).wantCannotStart(t, "size limit of 10 MiB for a reply")
