@@ -124,13 +124,13 @@ func (e *episode) post(path, body string, headers ...string) reply {
 
 func question(wire gateway.Wire, streamed bool, words string) (path, body string) {
 	quoted := stream.Encode(words)
-	switch {
-	case wire == gateway.Gemini:
+	switch wire {
+	case gateway.Gemini:
 		method := map[bool]string{false: "generateContent", true: "streamGenerateContent?alt=sse"}[streamed]
 		return "/gemini/v1beta/models/" + model + ":" + method, fmt.Sprintf(`{"contents":[{"parts":[{"text":%s}]}]}`, quoted)
-	case wire == gateway.Responses:
+	case gateway.Responses:
 		return "/v1/responses", fmt.Sprintf(`{"model":%q,"stream":%v,"input":%s}`, model, streamed, quoted)
-	case wire == gateway.Messages:
+	case gateway.Messages:
 		path = "/v1/messages"
 	}
 	return cmp.Or(path, chatPath), fmt.Sprintf(`{"model":%q,"stream":%v,"messages":[{"role":"user","content":%s}]}`, model, streamed, quoted)

@@ -96,7 +96,7 @@ func TestAnUnreachableProvider(t *testing.T) {
 }
 
 func TestABadRequestIsTheAgentsOwnFailure(t *testing.T) {
-	for _, refusal := range []modeltest.Reply{{Status: 400}, {Status: 401}, {Status: 402}, {Status: 403}, {Status: 404}, {Status: 500}, {Status: 429, Text: "Request too large"}} {
+	for _, refusal := range []modeltest.Reply{{Status: 400}, {Status: 401}, {Status: 402}, {Status: 403}, {Status: 404}, {Status: 500}, {Status: 502}, {Status: 429, Text: "Request too large"}} {
 		everyWay(t, func(t *testing.T, wire gateway.Wire, streamed bool) {
 			e, _ := scripted(t, gateway.Config{}, func(r modeltest.Request) modeltest.Reply {
 				if strings.Contains(r.Text, "poison") {

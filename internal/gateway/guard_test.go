@@ -76,6 +76,7 @@ func TestRefusedRequestsGoNowhere(t *testing.T) {
 		{chatPath, with(`,"models":["other"]`), 400, "not allowed"},
 		{chatPath, with(`,"stream":"yes"`), 400, "true or false"},
 		{"/v1/responses", with(`,"background":true`), 400, "metered"},
+		{chatPath, with(`,"x":` + strings.Repeat("[", 200) + strings.Repeat("]", 200)), 400, "200 deep"},
 		{chatPath, "[]", 400, "JSON object"},
 		{chatPath, with(`,"x":"` + strings.Repeat("x", 16<<20) + `"`), 413, "16 MiB"},
 	} {

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"agentbench/internal/gateway/stream"
+	"agentbench/internal/jsonfmt"
 	"agentbench/internal/text"
 )
 
@@ -49,6 +50,9 @@ func (g *Gateway) accept(r *http.Request, e endpoint) (*request, *objection) {
 	q := &request{endpoint: e, fields: stream.Parse(body), size: len(body), header: r.Header, beta: r.URL.Query().Get("beta") == "true"}
 	if q.fields == nil || !utf8.Valid(body) {
 		return nil, invalid(http.StatusBadRequest, "the body must be a JSON object in UTF-8")
+	}
+	if jsonfmt.Nesting(body) > jsonfmt.MaxNesting {
+		return nil, invalid(http.StatusBadRequest, "the body nests over %d deep", jsonfmt.MaxNesting)
 	}
 	if objected := checkFields(q.fields); objected != nil {
 		return nil, objected

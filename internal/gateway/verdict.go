@@ -26,7 +26,7 @@ const (
 	rateLimited
 	// unavailable is the provider's fault, whatever was asked.
 	unavailable
-	// crashed is a server error, which a request can cause.
+	// crashed is a server error or a lost connection, which a request can cause.
 	crashed
 )
 
@@ -58,7 +58,7 @@ func (a *attempt) verdict() verdict {
 		return outOfQuota
 	case status == http.StatusTooManyRequests && !says("Request too large"):
 		return rateLimited
-	case status == http.StatusBadGateway, status == http.StatusServiceUnavailable, status == statusOverloaded:
+	case status == http.StatusServiceUnavailable, status == statusOverloaded:
 		return unavailable
 	case status >= http.StatusInternalServerError && status != http.StatusNotImplemented, status == http.StatusRequestTimeout:
 		return crashed

@@ -4,10 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
-	"os"
 	"slices"
 	"strings"
 
@@ -23,17 +21,9 @@ const (
 
 // Load returns the built-in table with the prices of a TOML or JSON file laid over it.
 func Load(path string) (Table, error) {
-	file, err := os.Open(path)
+	data, err := text.ReadFile(path, maxFileBytes)
 	if err != nil {
-		return Table{}, fmt.Errorf("cannot read the prices: %w", err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err != nil {
-		return Table{}, fmt.Errorf("cannot read the prices: %w", err)
-	}
-	if len(data) > maxFileBytes {
-		return Table{}, fmt.Errorf("%s: a price file may hold at most 16 MiB", path)
+		return Table{}, err
 	}
 	return source{path, text.Decode(data)}.table()
 }

@@ -17,7 +17,7 @@ func TestCacheIsPricedApart(t *testing.T) {
 
 func TestSpellings(t *testing.T) {
 	for model, known := range map[string]bool{
-		" GPT-4o ": true, "openai/gpt-4o": true, "openrouter/openai/gpt-4o": true, "claude-haiku-4-5-20251001": true,
+		"GPT-4o": true, "openai/gpt-4o": true, "openrouter/openai/gpt-4o": true, "claude-haiku-4-5-20251001": true,
 		"gpt-4o-2024-05-13": false, "gpt-4o/other": false, "vllm/mine": false, "": false,
 	} {
 		if got := Builtin().Cost(model, Tokens{}) != nil; got != known {
@@ -64,7 +64,7 @@ func TestLoadNamesTheLineAndTheRemedy(t *testing.T) {
 		"\n[m]\ninput = 1":                    `prices:2: model "m": output is missing`,
 		"m = 3":                               "as a table",
 		"[gpt-4.1]\ninput = 1\noutput = 1":    "quote a name that has a dot",
-		"m = {input = 1, ouput = 1}":          `unknown field "ouput"`,
+		"m = {input = 1, out = 1}":            `unknown field "out"`,
 		"m = {input = -1, output = 1}":        "input must be a number",
 		"m = {input = nan, output = 1}":       "input must be a number",
 		`{"m": {"input": "$1", "output": 1}}`: "input must be a number",

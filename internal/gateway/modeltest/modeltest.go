@@ -40,6 +40,8 @@ const (
 type ToolCall struct {
 	Name      string
 	Arguments map[string]any
+	// Namespace is that of the Tool.
+	Namespace string
 }
 
 // A Server is a running model.

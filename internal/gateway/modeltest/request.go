@@ -30,6 +30,8 @@ type Request struct {
 type Tool struct {
 	Name   string
 	Schema map[string]any
+	// Namespace is set where the Responses wire groups tools.
+	Namespace string
 }
 
 // Tool finds the first of names that is on offer, be it whole or after a
@@ -127,10 +129,15 @@ func toolsIn(value any) (tools []Tool) {
 					schema = s
 				}
 			}
-			return []Tool{{name, schema}}
+			return []Tool{{Name: name, Schema: schema}}
 		}
 		for _, field := range slices.Sorted(maps.Keys(v)) {
 			tools = append(tools, toolsIn(v[field])...)
+		}
+		if v["type"] == "namespace" {
+			for i := range tools {
+				tools[i].Namespace, _ = v["name"].(string)
+			}
 		}
 	}
 	return tools

@@ -75,6 +75,9 @@ func responses(request Request, reply Reply) (whole object, events []object) {
 	for _, call := range reply.Calls {
 		arguments := encode(call.input())
 		done := object{"id": newID("fc_"), "type": "function_call", "call_id": newID("call_"), "name": call.Name, "arguments": arguments, "status": "completed"}
+		if call.Namespace != "" {
+			done["namespace"] = call.Namespace
+		}
 		item(done, object{"arguments": ""}, func(at object) {
 			for _, piece := range halves(arguments) {
 				emit("function_call_arguments.delta", with(at, object{"delta": piece}))
