@@ -5,6 +5,7 @@ package agent
 import (
 	"context"
 	"io"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -115,9 +116,22 @@ func PathsIn(runDir string) Paths {
 	}
 }
 
+// binDir comes last on an agent's PATH, so it supplies only what the machine lacks.
+const binDir = "bin"
+
+// Fallbacks are the programs of binDir: the python that prompts speak of, for
+// a machine that has only python3.
+func Fallbacks() []sandbox.File {
+	return []sandbox.File{{Path: binDir + "/python", Mode: 0o755, Data: []byte("#!/bin/sh\nexec python3 \"$@\"\n")}}
+}
+
 // Environ is the agent's whole environment: what it inherits, its Model and its Paths.
 func (j Job) Environ() Environ {
-	return Environ(j.Env).With(j.Model.variables()...).With(
+	env := Environ(j.Env).With(j.Model.variables()...)
+	if list := env.Get("PATH"); list != "" {
+		env = env.With("PATH=" + list + string(os.PathListSeparator) + path.Join(j.Paths.RunDir, binDir))
+	}
+	return env.With(
 		"AGENTBENCH_RUN_DIR="+j.Paths.RunDir,
 		"AGENTBENCH_TASK_FILE="+j.Paths.TaskFile,
 		"AGENTBENCH_PROMPT_FILE="+j.Paths.PromptFile,

@@ -33,7 +33,7 @@ func (e ending) explain(ctx context.Context) error {
 		return &exitError{exitInterrupted, fmt.Sprintf("interrupted with %s finished. To go on:%s", e.progress, resume)}
 	case stopped && (stop.Reason == run.CannotStart || stop.Reason == run.BrokenAgent):
 		h := e.arms[stop.Results[0].Arm]
-		return &exitError{exitIncomplete, fmt.Sprintf("stopped, because %s.\n%s%s%s", stop, h.quoteOutput(stop.Results), h.hints(stop.Reason), resume)}
+		return &exitError{exitIncomplete, fmt.Sprintf("stopped, because %s.\n%s%s%s", stop, h.quoteOutput(stop.Results), h.hints(stop), resume)}
 	case stopped && stop.Reason == run.CostSpent && !e.complete:
 		return &exitError{exitIncomplete, fmt.Sprintf("stopped with %s finished, because %s. To go on, with a higher total:%s --max-run-cost USD", e.progress, stop, resume)}
 	case stopped && (stop.Reason == run.CannotInstall || stop.Reason == run.ProviderRefuses):
@@ -48,12 +48,13 @@ func (e ending) explain(ctx context.Context) error {
 	return nil
 }
 
-func (h *harness) hints(reason run.StopReason) string {
+func (h *harness) hints(stop *run.Stop) string {
 	hints := "To score such episodes as failures, add --keep-going.\n"
-	if reason == run.CannotStart && h.Store.Manifest.Agent.Mode == namedMode {
-		hints = ""
-	} else if reason == run.CannotStart {
-		hints = "Check its name and PATH. A script must be executable, with LF line ends: a #! line saved on Windows is not found.\n"
+	if stop.Reason == run.CannotStart {
+		hints = text.Line(stop.Results[0].Record.Outcome.Detail, 600) + "\n"
+		if mode := h.Store.Manifest.Agent.Mode; mode != namedMode && mode != acpMode {
+			hints += "Check its name and PATH. A script must be executable, with LF line ends: a #! line saved on Windows is not found.\n"
+		}
 	}
 	if mode := h.Store.Manifest.Agent.Mode; mode == string(command.CLI) || mode == acpMode {
 		hints += "It starts in the workspace: name your own files as {work_dir}/FILE.\n"

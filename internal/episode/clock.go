@@ -2,13 +2,13 @@ package episode
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"sync"
 	"time"
 )
 
 // errDeadline is the cause with which a clock ends its context.
-var errDeadline = errors.New("the deadline has passed")
+var errDeadline = fmt.Errorf("the agent's time is up: %w", context.DeadlineExceeded)
 
 // A clock measures the agent's own time, over all stages. It stands still
 // between them, and while the harness holds the agent up. It is safe for concurrent use.

@@ -179,6 +179,7 @@ func (a *attempt) judge(ctx context.Context) error {
 	if rec.Judgement, err = j.conclude(ctx); err != nil {
 		return blame(record.JudgeFault, err)
 	}
+	a.noteRefusal(&rec.Judgement)
 	if err := a.modelFault(rec.Judgement); err != nil {
 		return err
 	}

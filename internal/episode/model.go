@@ -13,6 +13,7 @@ import (
 	"agentbench/internal/jsonfmt"
 	"agentbench/internal/record"
 	"agentbench/internal/sandbox"
+	"agentbench/internal/text"
 )
 
 // Models is a run's way to its model.
@@ -97,6 +98,18 @@ func (a *attempt) serveModel(ctx context.Context, sb sandbox.Sandbox) (*agent.Mo
 	url, err := a.forward(ctx, sb, a.model.session.Handler())
 	g := a.Models.Gateway
 	return &agent.Model{Name: g.Name(), Alias: g.Alias(), Protocol: string(a.Models.Wire), URL: url, Token: a.model.session.Token()}, err
+}
+
+// noteRefusal passes on the gateway's own objection to a request, which is
+// the likely cause if the agent then got no call through.
+func (a *attempt) noteRefusal(verdict *record.Judgement) {
+	if a.model == nil || a.model.ending.Kind != gateway.Fine || a.model.ending.Detail == "" {
+		return
+	}
+	note := "The gateway refused a request: " + text.Line(a.model.ending.Detail, 300)
+	if verdict.Notes = append(verdict.Notes, note); a.model.ending.Calls == 0 && !verdict.Passed {
+		verdict.Outcome.Detail += " " + note
+	}
 }
 
 // modelFault returns the error, if any, that takes the place of a verdict. A

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"path"
+	"slices"
 	"time"
 
 	"agentbench/internal/agent"
@@ -46,7 +47,7 @@ func (a *attempt) actOn(ctx, turn context.Context, i int, kept task.Files) error
 		Paths: agent.PathsIn(sb.Layout().RunDir), Prompt: brief.Prompt, Env: a.Env,
 		Waited: func() time.Duration { _, waited := a.clock.read(); return waited },
 	}
-	err = sb.CopyIn(ctx, append(brief.Files(), filesBelow(agent.WorkspaceDir, kept)...))
+	err = sb.CopyIn(ctx, slices.Concat(brief.Files(), filesBelow(agent.WorkspaceDir, kept), agent.Fallbacks()))
 	if err == nil && a.session != nil {
 		job.ToolsURL, err = a.serveTools(ctx, sb)
 	}

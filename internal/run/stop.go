@@ -20,7 +20,7 @@ type StopReason string
 const (
 	Decided         StopReason = "the rest of the plan is not needed"
 	FailedFast      StopReason = "an episode did not pass, and --fail-fast is set"
-	CannotStart     StopReason = "the agent's command cannot start"
+	CannotStart     StopReason = "the agent cannot start"
 	CannotInstall   StopReason = "the agent could not be installed"
 	ProviderRefuses StopReason = "the provider refuses the key, or its quota is spent"
 	CostSpent       StopReason = "--max-run-cost is spent"

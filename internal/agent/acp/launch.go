@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -40,15 +39,13 @@ func (s *session) launch(ctx context.Context, sb sandbox.Sandbox) error {
 	return err
 }
 
-// supportFiles are the python that prompts speak of, for machines that have
-// only python3, and the tools' stdio relay, which not every workspace has.
+// supportFiles are the tools' stdio relay, which not every workspace has.
 func (s *session) supportFiles() []sandbox.File {
-	files := []sandbox.File{{Path: supportDir + "/python", Mode: 0o755, Data: []byte("#!/bin/sh\nexec python3 \"$@\"\n")}}
-	if s.job.ToolsURL != "" {
-		relay := tools.ClientFiles(&task.Toolbox{Style: task.MCPTools})[relayFile]
-		files = append(files, sandbox.File{Path: supportDir + "/" + relayFile, Data: []byte(relay)})
+	if s.job.ToolsURL == "" {
+		return nil
 	}
-	return files
+	relay := tools.ClientFiles(&task.Toolbox{Style: task.MCPTools})[relayFile]
+	return []sandbox.File{{Path: supportDir + "/" + relayFile, Data: []byte(relay)}}
 }
 
 // mcpServers offers the task's tools.
@@ -68,9 +65,6 @@ func (s *session) environ() agent.Environ {
 	env := defaults.With(s.job.Environ()...).With("PWD=" + s.job.Paths.Workspace)
 	if s.job.Model == nil && s.Model != "" {
 		env = env.With(modelVariable + "=" + s.modelName())
-	}
-	if list := env.Get("PATH"); list != "" {
-		env = env.With("PATH=" + list + string(os.PathListSeparator) + path.Join(s.job.Paths.RunDir, supportDir))
 	}
 	return env.With(s.mapped(env)...)
 }

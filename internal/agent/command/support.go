@@ -17,7 +17,6 @@ import (
 const (
 	mcpConfigFile = "mcp_config.json"
 	PythonDir     = "python"
-	binDir        = "bin"
 )
 
 //go:embed python/agentbench/*.py
@@ -40,36 +39,22 @@ var readPythonHelpers = sync.OnceValue(func() (files []sandbox.File) {
 	return files
 })
 
-// supportFiles are the Python helpers, a python for machines that have only
-// python3, and the MCP configuration.
+// supportFiles are the Python helpers and the MCP configuration.
 func supportFiles(job agent.Job) []sandbox.File {
 	servers := map[string]any{}
 	if job.ToolsURL != "" {
 		servers["agentbench"] = map[string]string{"type": "http", "url": job.ToolsURL}
 	}
 	config, _ := jsonfmt.Indented(map[string]any{"mcpServers": servers})
-	return append(PythonHelpers(),
-		sandbox.File{Path: binDir + "/python", Mode: 0o755, Data: []byte("#!/bin/sh\nexec python3 \"$@\"\n")},
-		sandbox.File{Path: mcpConfigFile, Data: config},
-	)
+	return append(PythonHelpers(), sandbox.File{Path: mcpConfigFile, Data: config})
 }
 
-// supportEnviron puts our helpers before an installed 0.2.9, and our python
-// after the machine's own.
+// supportEnviron puts our helpers before an installed 0.2.9.
 func supportEnviron(job agent.Job) agent.Environ {
-	env := job.Environ()
-	return env.With(
-		// What an adapter printed must not be lost when it is stopped at the deadline.
-		"PYTHONUNBUFFERED=1",
-		"PYTHONPATH="+joinList(path.Join(job.Paths.RunDir, PythonDir), env.Get("PYTHONPATH")),
-		"PATH="+joinList(env.Get("PATH"), path.Join(job.Paths.RunDir, binDir)),
-	)
-}
-
-// joinList avoids an empty element, which would stand for the current folder.
-func joinList(first, second string) string {
-	if first == "" || second == "" {
-		return first + second
+	env, modules := job.Environ(), path.Join(job.Paths.RunDir, PythonDir)
+	if theirs := env.Get("PYTHONPATH"); theirs != "" {
+		modules += string(os.PathListSeparator) + theirs
 	}
-	return first + string(os.PathListSeparator) + second
+	// What an adapter printed must not be lost when it is stopped at the deadline.
+	return env.With("PYTHONPATH="+modules, "PYTHONUNBUFFERED=1")
 }
