@@ -43,7 +43,7 @@ func TestHandshake(t *testing.T) {
 	})
 	for capabilities, parts := range map[string][]string{
 		`{"http":true}`: {`"type":"http"`, `"url":"http://127.0.0.1:1/mcp"`, `"headers":[]`},
-		`{"sse":true}`:  {`"command":"python3"`, `"args":["/run/bin/mcp_server.py"]`, `"env":[]`},
+		`{"sse":true}`:  {`"command":"python3"`, `"args":["/run/acp/mcp_server.py"]`, `"env":[]`},
 	} {
 		play(t, "tools for "+capabilities, func(t *testing.T) {
 			r := (&trial{job: agent.Job{ToolsURL: "http://127.0.0.1:1/mcp"}}).run(t, func(p *peer) {
