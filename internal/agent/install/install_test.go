@@ -22,8 +22,6 @@ import (
 const installsTiny = `echo installing; cd "$AGENTBENCH_PREFIX"; mkdir bin; printf '#!/bin/sh\necho tiny' > bin/tiny; chmod +x bin/tiny
 `
 
-func TestAsOrdinaryUser(t *testing.T) { sandboxtest.RerunAsOrdinaryUser(t) }
-
 func TestInstallsOnce(t *testing.T) {
 	backend, opts, m := isolating(t), newOptions(t), installedBy(installsTiny+"sleep 0.1")
 	// Two wrappers share only the cache, as two processes would.

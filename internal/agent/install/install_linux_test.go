@@ -1,0 +1,9 @@
+package install_test
+
+import (
+	"testing"
+
+	"agentbench/internal/sandbox/sandboxtest"
+)
+
+func TestAsOrdinaryUser(t *testing.T) { sandboxtest.RerunAsOrdinaryUser(t) }
