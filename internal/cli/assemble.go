@@ -14,6 +14,7 @@ import (
 	"agentbench/internal/agent/registry"
 	"agentbench/internal/gateway"
 	"agentbench/internal/record"
+	"agentbench/internal/sandbox"
 )
 
 // assemble builds what m describes, and notes in m what it turned out to be.
@@ -75,6 +76,8 @@ func (h *harness) identify(ctx context.Context, m *record.Manifest) (entry regis
 	switch s := m.Settings; {
 	case s.Auth == record.AuthLogin && id.Mode != namedMode:
 		return entry, errors.New("--auth login is for a named agent; a command keeps its own login with --mount")
+	case s.Auth == record.AuthLogin && s.Network == string(sandbox.NoNetwork):
+		return entry, errors.New("with --auth login the agent calls its provider itself: drop --network none")
 	case s.ReasoningEffort != "" && id.Mode != namedMode && id.Mode != acpMode && id.Mode != builtin.Mode:
 		return entry, errors.New("--reasoning-effort is for an ACP agent; put it in the command's own flags")
 	}

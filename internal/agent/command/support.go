@@ -43,7 +43,8 @@ var readPythonHelpers = sync.OnceValue(func() (files []sandbox.File) {
 func supportFiles(job agent.Job) []sandbox.File {
 	servers := map[string]any{}
 	if job.ToolsURL != "" {
-		servers["agentbench"] = map[string]string{"type": "http", "url": job.ToolsURL}
+		// Qwen Code takes a bare url for the older SSE transport, and wants httpUrl.
+		servers["agentbench"] = map[string]string{"type": "http", "url": job.ToolsURL, "httpUrl": job.ToolsURL}
 	}
 	config, _ := jsonfmt.Indented(map[string]any{"mcpServers": servers})
 	return append(PythonHelpers(), sandbox.File{Path: mcpConfigFile, Data: config})
