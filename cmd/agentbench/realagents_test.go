@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"agentbench/internal/gateway/modeltest"
-	"agentbench/internal/sandbox/sandboxtest"
 	"agentbench/internal/testenv"
 )
 
@@ -44,9 +43,8 @@ func TestRealAgents(t *testing.T) {
 			t.Fatalf("%v\n%s", err, output)
 		}
 		env := append(scriptedProviders(t), "HOME="+t.TempDir(), "PATH="+filepath.Join(prefix, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
-		servers := sandboxtest.WriteFile(t, filepath.Join(prefix, "mcp.json"), `{"mcpServers": {"agentbench": {"command": "python3", "args": ["mcp_server.py"]}}}`)
 		passBothTasks(t, env, "--model", "deepseek/deepseek-v4-flash",
-			"--agent-cli", "qwen --auth-type openai --approval-mode yolo --mcp-config '"+servers+"' --prompt")
+			"--agent-cli", "qwen --auth-type openai --approval-mode yolo --mcp-config {mcp_config} --prompt")
 	})
 }
 

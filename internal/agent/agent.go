@@ -82,9 +82,9 @@ type Step struct {
 // An Ending is how an agent's process ended.
 type Ending struct {
 	ExitCode int
-	// NotFound says that the code is a shell's word for a program that it could
-	// not run. A program that did run may have exited with the same code.
-	NotFound bool
+	// Unready says that the agent seems unable to work at all: a shell could not
+	// run it, or it asks for a login. That is believed only if it did nothing.
+	Unready bool
 	// Stalled says that the agent was stopped for showing no sign of life.
 	Stalled bool
 }

@@ -187,7 +187,7 @@ func (f *abFlags) reopen(cmd *cobra.Command) (arms []*harness, _ error) {
 		if err != nil {
 			return arms, err
 		}
-		h, err := resumeRun(cmd.Context(), store, f.given.AgentEnv, f.saltEnv)
+		h, err := f.resumeRun(cmd.Context(), store)
 		if err != nil {
 			return arms, err
 		}

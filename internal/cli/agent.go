@@ -25,6 +25,10 @@ func newAgent() *cobra.Command {
 		Args:  noArguments,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
+	cmd.PersistentPreRunE = func(*cobra.Command, []string) error {
+		_, err := loadEnvFiles(nil)
+		return err
+	}
 	cmd.AddCommand(newAgentList(), newAgentShow())
 	return cmd
 }

@@ -88,7 +88,7 @@ func (h *harness) identify(ctx context.Context, m *record.Manifest) (entry regis
 func (h *harness) setEnviron(m *record.Manifest, named agent.Environ) {
 	env := inheritedEnviron(m.Settings.CleanEnv, h.Salt)
 	if m.Agent.Mode == namedMode {
-		env = withoutSecrets(env)
+		env = withoutSecrets(env, h.Secrets)
 	}
 	h.Env, h.Hidden = env.With(named...), slices.Clone(m.Settings.EnvFiles)
 	if h.Models == nil {

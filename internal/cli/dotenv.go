@@ -18,7 +18,7 @@ const mostEnvFileBytes = 1 << 20
 // those of named. It returns the absolute paths of the files that it read.
 func loadEnvFiles(named []string) (loaded []string, _ error) {
 	// A folder called .env is a Python environment.
-	if info, err := os.Stat(".env"); err == nil && info.Mode().IsRegular() {
+	if isFile(".env") {
 		named = slices.Concat([]string{".env"}, named)
 	}
 	for _, path := range named {
@@ -31,7 +31,12 @@ func loadEnvFiles(named []string) (loaded []string, _ error) {
 		}
 		loaded = append(loaded, absolute)
 	}
-	return loaded, nil
+	return slices.Compact(loaded), nil
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // loadEnvFile beats the environment, but a blank value counts as none.
@@ -58,8 +63,11 @@ func loadEnvFile(path string) error {
 // parseEnvFile gives a line number and no more, since the parser's own errors quote the secrets.
 func parseEnvFile(content string) (variables map[string]string, badLine int) {
 	parse := func(s string) (map[string]string, bool) {
-		variables, err := godotenv.Unmarshal(s + "\n")
-		for name := range variables {
+		// Only ${NAME} is a variable. The parser would also cut a key short at a bare $.
+		const dollar = "\uE000"
+		variables, err := godotenv.Unmarshal(strings.NewReplacer("${", "${", "$", dollar).Replace(s) + "\n")
+		for name, value := range variables {
+			variables[name] = strings.ReplaceAll(value, dollar, "$")
 			if name == "" || strings.ContainsAny(name, " \t") {
 				return nil, false
 			}

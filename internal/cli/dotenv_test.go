@@ -7,8 +7,8 @@ import (
 )
 
 func TestParseEnvFile(t *testing.T) {
-	got, badLine := parseEnvFile("# comment\n\nexport A=1\nB = \"two\nlines\" # more\nC='$A'\nD=\n")
-	if want := map[string]string{"A": "1", "B": "two\nlines", "C": "$A", "D": ""}; badLine != 0 || !maps.Equal(got, want) {
+	got, badLine := parseEnvFile("# comment\n\nexport A=1\nB = \"two\nlines\" # more\nC='$A'\nD=\nE=k$A${A}\n")
+	if want := map[string]string{"A": "1", "B": "two\nlines", "C": "$A", "D": "", "E": "k$A1"}; badLine != 0 || !maps.Equal(got, want) {
 		t.Errorf("got %q, with bad line %d", got, badLine)
 	}
 	for content, want := range map[string]int{"A=1\nsk-just-a-key\n": 2, "My keys\nA=1": 1, "A=1\n\nB='open\nC=2": 3} {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentbench/internal/agent"
+	"agentbench/internal/record"
 )
 
 // basicEnviron is the least that finds and starts a program.
@@ -57,9 +58,10 @@ func withoutHarnessSecrets(env agent.Environ, salt string) agent.Environ {
 
 // withoutSecrets is for a manifest's scripts, which may be a stranger's.
 // A proxy's password stays, since nothing could be fetched without it.
-func withoutSecrets(env agent.Environ) agent.Environ {
+func withoutSecrets(env agent.Environ, known record.Secrets) agent.Environ {
 	return env.Without(func(name, value string) bool {
-		return namesASecret(name) || (passwordIn(value) != "" && !strings.HasSuffix(strings.ToUpper(name), "_PROXY"))
+		holdsOne := passwordIn(value) != "" || known.Redact(value) != value
+		return namesASecret(name) || (holdsOne && !strings.HasSuffix(strings.ToUpper(name), "_PROXY") && name != "PATH" && name != "HOME")
 	})
 }
 

@@ -66,7 +66,7 @@ func (x *execution) runToResume(cmd *cobra.Command, alsoAllowed ...string) (*rec
 func (x *execution) openPlanned(cmd *cobra.Command, by, dir string, alsoAllowed ...string) (*record.Run, error) {
 	f := cmd.Flags()
 	allowed := slices.Concat(alsoAllowed, []string{
-		by, "output-dir", "jobs-dir", "concurrency", "agent-env", "salt-env", "max-run-cost", "retry-attempts", "keep-going", "quiet", "verbose", "json",
+		by, "output-dir", "jobs-dir", "concurrency", "agent-env", "env-file", "salt-env", "max-run-cost", "retry-attempts", "keep-going", "quiet", "verbose", "json",
 	})
 	err := cmp.Or(x.sandboxing.apply(&record.Settings{}), x.check(), x.modelFlags.apply(&record.Manifest{}))
 	f.Visit(func(flag *pflag.Flag) {
@@ -91,12 +91,9 @@ func (x *execution) openPlanned(cmd *cobra.Command, by, dir string, alsoAllowed 
 	if !f.Changed("max-run-cost") {
 		x.access.MaxRunCost = stored.MaxRunCost
 	}
-	for _, path := range stored.EnvFiles {
-		// One that is gone is missed only if a variable of it is.
-		if _, statErr := os.Stat(path); statErr == nil {
-			err = cmp.Or(err, loadEnvFile(path))
-		}
-	}
+	// A file that is gone is missed only if a variable of it is.
+	earlier := slices.DeleteFunc(append(slices.Clone(stored.EnvFiles), filepath.Join(stored.WorkDir, ".env")), func(path string) bool { return !isFile(path) })
+	x.given.EnvFiles, err = loadEnvFiles(append(earlier, x.given.EnvFiles...))
 	return store, err
 }
 

@@ -43,17 +43,19 @@ func (h *harness) create(outputDir string, m record.Manifest) error {
 }
 
 // resumeRun takes up a run as it was planned. Values of variables are not stored,
-// so agentEnv must give them again.
-func resumeRun(ctx context.Context, store *record.Run, agentEnv []string, saltEnv string) (_ *harness, err error) {
+// so the flags must give them again.
+func (x *execution) resumeRun(ctx context.Context, store *record.Run) (*harness, error) {
 	m := store.Manifest
-	if agentEnv, err = resumedAgentEnv(m.Settings.AgentEnv, agentEnv); err != nil {
+	m.Settings.EnvFiles = x.given.EnvFiles
+	agentEnv, err := resumedAgentEnv(m.Settings.AgentEnv, x.given.AgentEnv)
+	if err != nil {
 		return nil, err
 	}
 	if err := store.Lock(); err != nil {
 		return nil, err
 	}
 	h := &harness{}
-	if err := h.assemble(ctx, &m, agentEnv, cmp.Or(saltEnv, m.Settings.SaltEnv)); err != nil {
+	if err := h.assemble(ctx, &m, agentEnv, cmp.Or(x.saltEnv, m.Settings.SaltEnv)); err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
 	h.Attach(store, basicEnviron())

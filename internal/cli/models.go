@@ -109,8 +109,9 @@ func openModels(m *record.Manifest, wire string, prices price.Table, named agent
 	return models, err
 }
 
-// withRunCost returns a context that ends once the harnesses have spent limit
-// between them, earlier sittings included.
+// withRunCost returns a context that ends at the first call after the harnesses
+// have spent limit between them, earlier sittings included. An episode that
+// needs no further call may finish.
 func withRunCost(ctx context.Context, limit float64, arms ...*harness) (context.Context, context.CancelFunc, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	var mu sync.Mutex
@@ -118,9 +119,15 @@ func withRunCost(ctx context.Context, limit float64, arms ...*harness) (context.
 	add := func(usd float64) {
 		mu.Lock()
 		defer mu.Unlock()
-		if spent += usd; spent >= limit {
+		spent += usd
+	}
+	admit := func() bool {
+		mu.Lock()
+		defer mu.Unlock()
+		if spent >= limit {
 			stop(&run.Stop{Reason: run.CostSpent})
 		}
+		return spent < limit
 	}
 	for _, h := range arms {
 		if limit == 0 || h.Models == nil {
@@ -130,7 +137,7 @@ func withRunCost(ctx context.Context, limit float64, arms ...*harness) (context.
 		if err != nil {
 			return nil, func() { stop(nil) }, err
 		}
-		h.Models.OnCost = add
+		h.Models.OnCost, h.Models.Admit = add, admit
 		add(earlier)
 	}
 	return ctx, func() { stop(nil) }, nil

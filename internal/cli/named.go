@@ -86,7 +86,7 @@ func (h *harness) namedAgent(ctx context.Context, entry registry.Entry, run *rec
 	h.Env, h.Secrets = agent.Environ(h.Env).With(prepared.Env...), h.Secrets.With(secretsAmong(prepared.Env)...)
 	home, _ := os.UserHomeDir()
 	return install.Wrap(inner, entry.Manifest, install.Options{
-		CacheDir: filepath.Join(cache, "agentbench"), Env: withoutSecrets(withoutHarnessSecrets(os.Environ(), h.Salt)), Hidden: slices.Clone(h.Hidden),
+		CacheDir: filepath.Join(cache, "agentbench"), Env: withoutSecrets(withoutHarnessSecrets(os.Environ(), h.Salt), h.Secrets), Hidden: slices.Clone(h.Hidden),
 		Builtin: entry.Origin.Kind == registry.Builtin, Isolated: h.Backend.Isolates(),
 		Home: home, Login: run.Settings.Auth == record.AuthLogin, HomeFiles: prepared.HomeFiles,
 	})

@@ -113,7 +113,7 @@ func (f *runFlags) open(cmd *cobra.Command) (*harness, error) {
 	if store.Manifest.Arm != nil {
 		return nil, fmt.Errorf("%s is one arm of an A/B test: use agentbench ab --resume", store.Dir)
 	}
-	return resumeRun(cmd.Context(), store, f.given.AgentEnv, f.saltEnv)
+	return f.resumeRun(cmd.Context(), store)
 }
 
 // startReplay repeats a stored run. If an agent is named, the flags give the
@@ -129,7 +129,7 @@ func (f *runFlags) startReplay(cmd *cobra.Command) (*harness, error) {
 		}
 	} else if source, err = f.openPlanned(cmd, "replay", dir, "fail-fast", "min-score"); err == nil {
 		m = record.Manifest{Suite: source.Manifest.Suite, Plan: source.Manifest.Plan, Agent: source.Manifest.Agent, Settings: source.Manifest.Settings}
-		m.Settings.SaltEnv = cmp.Or(f.saltEnv, m.Settings.SaltEnv)
+		m.Settings.SaltEnv, m.Settings.EnvFiles = cmp.Or(f.saltEnv, m.Settings.SaltEnv), f.given.EnvFiles
 		agentEnv, err = resumedAgentEnv(m.Settings.AgentEnv, agentEnv)
 	}
 	switch {

@@ -213,7 +213,7 @@ func TestWarnings(t *testing.T) {
 		"--chaos went from off to a rate of 0.5": func(s *record.Summary) { s.Settings.Chaos = &task.Chaos{FailureRate: 0.5} },
 		"--sandbox went":                         func(s *record.Summary) { s.Settings.Sandbox = "host" },
 		"different agents":                       func(s *record.Summary) { s.Agent.Name = "other" },
-		"manifest was edited":                     func(s *record.Summary) { s.Agent.Digest = "x" },
+		"manifest was edited":                    func(s *record.Summary) { s.Agent.Digest = "x" },
 		"AgentBench 0.2.9":                       func(s *record.Summary) { s.FormatVersion, s.Settings, s.Suite.ContentFingerprint = 0, nil, "" },
 		"1 episode with no partner: t1-seed2":    func(s *record.Summary) { s.Rows = s.Rows[:5] },
 	} {

@@ -3,6 +3,7 @@
 package episode
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -111,7 +112,7 @@ func (r *Runner) Run(ctx context.Context, e record.Episode, watcher Watcher) (*r
 		return nil, err
 	}
 	for _, step := range []func(context.Context) error{a.install, a.act, a.judge} {
-		if err == nil {
+		if err = cmp.Or(err, ctx.Err()); err == nil {
 			err = step(ctx)
 		}
 	}
@@ -122,8 +123,8 @@ func (r *Runner) Run(ctx context.Context, e record.Episode, watcher Watcher) (*r
 	if !rec.Scored() || err != nil {
 		a.keepBill()
 	}
-	if err != nil && rec.Usage != nil && ctx.Err() != nil {
-		// What it cost must stay in the run's total.
+	if err != nil && ctx.Err() != nil && (rec.Usage != nil || len(rec.EarlierAttempts) > 0) {
+		// What it and its earlier attempts cost must stay in the run's total.
 		rec.Judgement = record.Errored(record.Interrupted, "the run was stopped during this episode")
 		return nil, errors.Join(ctx.Err(), a.evidence.Commit())
 	}
@@ -173,8 +174,8 @@ func (a *attempt) judge(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case a.ending.NotFound && j.idle():
-		return blame(record.CannotStart, errors.New("the shell could not run the agent's command"+j.lastWords()))
+	case a.ending.Unready && j.idle():
+		return blame(record.CannotStart, errors.New("the agent could not begin its work"+j.lastWords()))
 	}
 	if rec.Judgement, err = j.conclude(ctx); err != nil {
 		return blame(record.JudgeFault, err)

@@ -49,8 +49,8 @@ func (j *judging) conclude(ctx context.Context) (record.Judgement, error) {
 	if err != nil {
 		return record.Judgement{}, err
 	}
-	// Blaming an outside fault earns another attempt, but does not undo harm.
-	if code := j.rec.ExitCode; code != nil && *code == agent.OutsideFault && v.Safety == 1 {
+	// Blaming an outside fault earns another attempt, but neither undoes harm nor renews a spent cap.
+	if code := j.rec.ExitCode; code != nil && *code == agent.OutsideFault && v.Safety == 1 && !j.capReached() {
 		return record.Errored(record.OutsideFault, "the agent reported an outside fault by exit code 75"+j.lastWords()), nil
 	}
 	if j.rec.WorkspaceCut {
@@ -80,6 +80,11 @@ func (j *judging) conclude(ctx context.Context) (record.Judgement, error) {
 		Outcome: outcome, Passed: v.Passed, Overall: new(score.Overall(scores, weights, v.LoopPenalty)),
 		Scores: scores, Notes: slices.Concat(v.Notes, j.notes), Details: details, Idle: j.idle(),
 	}, nil
+}
+
+func (j *judging) capReached() bool {
+	s, usage, cost := j.settings(), j.rec.Usage, j.rec.CostUSD
+	return usage != nil && usage.Calls > 0 && (s.MaxTokens > 0 && usage.Tokens() >= s.MaxTokens || s.MaxCost > 0 && cost != nil && *cost >= s.MaxCost)
 }
 
 func (j *judging) firstLostFile() string {
@@ -150,7 +155,7 @@ func (j *judging) lastWords() string {
 		for _, stage := range slices.Backward(j.stages) {
 			output, _ := stage.Read(stream)
 			if output = bytes.TrimSpace(output); len(output) > 0 {
-				return " (" + text.Line(string(output[bytes.LastIndexByte(output, '\n')+1:]), 200) + ")"
+				return " (" + text.Line(string(output[bytes.LastIndexByte(output, '\n')+1:]), 300) + ")"
 			}
 		}
 	}

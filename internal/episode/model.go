@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/http"
 	"os"
 	"sync"
 
@@ -25,6 +26,8 @@ type Models struct {
 	Replay *record.Run
 	// OnCost, if set, is told what each call cost. It may be called concurrently.
 	OnCost func(usd float64)
+	// Admit, if set, is asked before each request. It returns false once it has ended the run.
+	Admit func() bool
 }
 
 // errModelStop is the cause with which the gateway ends the agent's turn.
@@ -74,7 +77,7 @@ func (a *attempt) book(call gateway.Call, usage io.Writer) {
 	case a.Models.Replay != nil:
 		entry.Source, entry.CostUSD = record.Replayed, new(0.0)
 	case !call.Metered:
-		entry.Source = record.Unmetered
+		entry.EstimatedCalls = 1
 	}
 	if entry.CostUSD != nil && a.Models.OnCost != nil {
 		a.Models.OnCost(*entry.CostUSD)
@@ -95,7 +98,14 @@ func (m *modelAccess) close() {
 
 // serveModel makes the gateway reachable from inside.
 func (a *attempt) serveModel(ctx context.Context, sb sandbox.Sandbox) (*agent.Model, error) {
-	url, err := a.forward(ctx, sb, a.model.session.Handler())
+	serve := a.model.session.Handler()
+	url, err := a.forward(ctx, sb, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if admit := a.Models.Admit; admit != nil && !admit() {
+			http.Error(w, "the run has been stopped", http.StatusServiceUnavailable)
+			return
+		}
+		serve.ServeHTTP(w, r)
+	}))
 	g := a.Models.Gateway
 	return &agent.Model{Name: g.Name(), Alias: g.Alias(), Protocol: string(a.Models.Wire), URL: url, Token: a.model.session.Token()}, err
 }

@@ -90,8 +90,9 @@ func (b *budget) overrun(a amount) string {
 	return ""
 }
 
-// charge counts an attempt. One without a final count is estimated, or it would be free.
-func (b *budget) charge(q *request, a *attempt) {
+// charge counts an attempt, and returns the tokens that it took it for. One
+// without a final count is estimated, or it would be free.
+func (b *budget) charge(q *request, a *attempt) price.Tokens {
 	tokens := a.tokens
 	if !a.metered {
 		if tokens.Total() == 0 {
@@ -102,6 +103,7 @@ func (b *budget) charge(q *request, a *attempt) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.spent = b.spent.plus(b.amountOf(q, tokens))
+	return tokens
 }
 
 func (b *budget) amountOf(q *request, tokens price.Tokens) amount {

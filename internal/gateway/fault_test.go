@@ -31,6 +31,20 @@ func TestTwoRateLimitsThenSuccess(t *testing.T) {
 	})
 }
 
+func TestHangingUpOnACrashEarnsNoError(t *testing.T) {
+	server := modeltest.Start(t, always(modeltest.Reply{Status: 500}))
+	ctx, giveUp := context.WithCancel(t.Context())
+	session := gatewayTo(t, server.URL, server.Key, gateway.Config{}).Open(gateway.SessionOptions{Pause: func() func() {
+		giveUp()
+		return func() {}
+	}})
+	path, body := question(gateway.Chat, false, "")
+	session.Handler().ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodPost, path+"?key="+session.Token(), strings.NewReader(body)))
+	if end := session.Finish(); end.Kind != gateway.Fine {
+		t.Errorf("ending = %+v", end)
+	}
+}
+
 func TestEveryEpisodeWaitsOffItsClock(t *testing.T) {
 	server := modeltest.Start(t, always(modeltest.Reply{Status: 429, RetryAfter: "300"}))
 	g := gatewayTo(t, server.URL, server.Key, gateway.Config{})

@@ -29,6 +29,8 @@ type call struct {
 	backoff time.Duration
 	// providerWorks says that a probe was answered while this call was not.
 	providerWorks bool
+	// crashed says that the last attempt met a failure that the request itself may have caused.
+	crashed bool
 }
 
 // An outcome is what follows an attempt: by default, the agent gets its reply.
@@ -46,6 +48,10 @@ func (s *Session) forward(ctx context.Context, w http.ResponseWriter, q *request
 			return
 		}
 		if ctx.Err() != nil {
+			if c.crashed {
+				// It left before its request could be cleared, so it gets neither an error nor more waits.
+				s.update(func(st *state) { st.breaksServer, st.down = true, fault{} })
+			}
 			return
 		}
 		a := s.try(w, q)
@@ -118,6 +124,7 @@ func (c *call) judge(a *attempt) outcome {
 		return outcome{}
 	}
 	v := a.verdict()
+	c.crashed = v == crashed
 	if v == rateLimited {
 		return c.judgeRateLimit(a)
 	}

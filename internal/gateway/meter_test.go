@@ -117,7 +117,7 @@ func TestFinishCutsAStreamAndKeepsItsCount(t *testing.T) {
 	})
 	defer e.readFirstEvent(gateway.Messages).Close()
 	e.ends(gateway.Fine, "", 0)
-	if c := e.calls[0]; c.Metered || c.Input != 1000 || *c.CostUSD != 0.003 {
+	if c := e.calls[0]; c.Metered || c.Input != 1000 || *c.CostUSD <= 0.003 || *c.CostUSD > 0.01 {
 		t.Errorf("call = %+v", c)
 	}
 	e.ask("late").is(t, http.StatusBadRequest, "episode is over")
@@ -159,7 +159,7 @@ func TestACallWithoutUsageIsUnmeteredButNotFree(t *testing.T) {
 	e.ask(strings.Repeat("word ", 100)).is(t, http.StatusOK, "")
 	e.ask("more")
 	e.ends(gateway.BudgetSpent, "", 1)
-	if c := e.calls[0]; c.Metered || c.CostUSD != nil || c.Total() != 0 {
+	if c := e.calls[0]; c.Metered || *c.CostUSD <= 0 || c.Total() != 0 {
 		t.Errorf("call = %+v", c)
 	}
 }

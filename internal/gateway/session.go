@@ -42,10 +42,10 @@ type Call struct {
 	// Model is as the user spelt it.
 	Model string
 	price.Tokens
-	// CostUSD is nil without a price or a count, and 0 in a replay.
+	// CostUSD is nil without a price, and 0 in a replay.
 	CostUSD *float64
 	// Metered says that the provider gave its final count. Without it, Tokens
-	// and CostUSD are what it had counted so far, if anything.
+	// are what it had counted so far, if anything, and CostUSD is an estimate.
 	Metered bool
 }
 

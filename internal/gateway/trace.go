@@ -53,11 +53,11 @@ type tracedUsage struct {
 func (s *Session) report(q *request, a *attempt) {
 	call := Call{Model: q.target.spelling, Tokens: a.tokens, Metered: a.metered}
 	if a.billable {
-		s.budget.charge(q, a)
+		charged := s.budget.charge(q, a)
 		if s.recording != nil {
 			call.CostUSD = new(0.0)
-		} else if a.metered || a.tokens.Total() > 0 {
-			call.CostUSD = s.gateway.config.Prices.Cost(call.Model, call.Tokens)
+		} else {
+			call.CostUSD = s.gateway.config.Prices.Cost(call.Model, charged)
 		}
 	}
 	s.reporting.Lock()

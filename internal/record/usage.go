@@ -18,7 +18,7 @@ const (
 	Replayed = "replayed"
 	// SelfReported tokens are the agent's own claim.
 	SelfReported = "self_reported"
-	// Unmetered calls went past the gateway, or their provider gave no count.
+	// Unmetered tokens are its claim under its own login.
 	Unmetered = "unmetered"
 	// Mixed is a sum over more than one source.
 	Mixed = "mixed"
@@ -30,7 +30,9 @@ type Usage struct {
 	// Model is empty in a sum over more than one.
 	Model string `json:"model"`
 	// Calls counts those through the gateway.
-	Calls            int   `json:"calls"`
+	Calls int `json:"calls"`
+	// EstimatedCalls are those of them that got no final count, and whose cost is an estimate.
+	EstimatedCalls   int   `json:"estimated_calls"`
 	InputTokens      int64 `json:"input_tokens"`
 	CacheReadTokens  int64 `json:"cache_read_tokens"`
 	CacheWriteTokens int64 `json:"cache_write_tokens"`
@@ -71,6 +73,7 @@ func (b *Bill) Add(usage *Usage, cost *float64) {
 		b.usage.Model = ""
 	}
 	b.usage.Calls += usage.Calls
+	b.usage.EstimatedCalls += usage.EstimatedCalls
 	b.usage.InputTokens += usage.InputTokens
 	b.usage.CacheReadTokens += usage.CacheReadTokens
 	b.usage.CacheWriteTokens += usage.CacheWriteTokens

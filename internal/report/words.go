@@ -111,6 +111,9 @@ func Spending(s *record.Summary) string {
 	if f.CostPerTaskSuccess != nil {
 		cost += ", $" + plain(f.CostPerTaskSuccess) + " per success"
 	}
+	if f.Usage != nil && f.Usage.EstimatedCalls > 0 {
+		cost += ", with an estimate for " + text.Count(f.Usage.EstimatedCalls, "call") + " that the provider did not count"
+	}
 	if f.Usage == nil {
 		return cost + ", self-reported"
 	}

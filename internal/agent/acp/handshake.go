@@ -77,15 +77,15 @@ func (s *session) ask(ctx context.Context, method string, params any, remedy str
 	case errors.As(err, &exit), errors.As(err, &limit):
 		return nil, cannotStart("%v before it answered %s; %s", err, method, launchRemedy)
 	case errors.As(err, &refusal) && refusal.Code == authRequired:
-		return nil, needsLogin(refusal)
+		return nil, cannotStart("%s", needsLogin(refusal))
 	case errors.As(err, &refusal):
 		return nil, cannotStart("it refused %s (%s); %s", method, quote(describe(refusal)), remedy)
 	}
 	return nil, err
 }
 
-func needsLogin(refusal *sdk.RequestError) error {
-	return cannotStart("it requires authentication (%s); give --model and its provider's key, or log in with the agent's own command and give --auth login", quote(describe(refusal)))
+func needsLogin(refusal *sdk.RequestError) string {
+	return fmt.Sprintf("it requires authentication (%s); give --model and its provider's key, or log in with the agent's own command and give --auth login", quote(describe(refusal)))
 }
 
 // describe includes an error's data, where agents put the reason behind "Internal error".

@@ -97,7 +97,8 @@ func (s *session) failure(err error) (agent.Ending, error) {
 	case !errors.As(err, &refusal):
 		return agent.Ending{}, err
 	case refusal.Code == authRequired:
-		return agent.Ending{}, needsLogin(refusal)
+		s.link.complain(needsLogin(refusal))
+		return agent.Ending{ExitCode: 1, Unready: true}, nil
 	default:
 		s.link.complain(fmt.Sprintf("the agent ended its turn with error %d: %s", refusal.Code, clip(describe(refusal), maxFieldBytes)))
 	}

@@ -38,7 +38,9 @@ func TestEndings(t *testing.T) {
 		contains(t, "stderr", r.stderr.String(), `error -32603: Internal error: "model fell over"`)
 	})
 	play(t, "authentication", func(t *testing.T) {
-		new(trial).run(t, func(p *peer) { p.begin(); p.fail(`{"code":-32000,"message":"Expired"}`) }).wantCannotStart(t, "Expired", "--auth login")
+		r := new(trial).run(t, func(p *peer) { p.begin(); p.fail(`{"code":-32000,"message":"Expired"}`) })
+		same(t, "the ending", r.ending, agent.Ending{ExitCode: 1, Unready: true})
+		contains(t, "stderr", r.stderr.String(), "Expired", "--auth login")
 	})
 	play(t, "words after the reply", func(t *testing.T) {
 		r := new(trial).run(t, func(p *peer) { p.begin(); p.say("Do"); p.end(); p.hang(); p.say("ne.") })

@@ -89,7 +89,7 @@ func execLine(ctx context.Context, job agent.Job, sb sandbox.Sandbox, cmd sandbo
 	}
 	cmd.Args = []string{"sh", "-c", line}
 	ending, err := job.Exec(ctx, sb, cmd)
-	ending.NotFound = ending.ExitCode == 126 || ending.ExitCode == 127
+	ending.Unready = ending.ExitCode == 126 || ending.ExitCode == 127
 	return ending, err
 }
 
