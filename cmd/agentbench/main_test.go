@@ -28,9 +28,9 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs the binary as a user would. Besides testscript's own
-// commands, a script has "needs", "exits", "json" and "model", and $EXAMPLES.
+// commands, a script has "needs", "exits", "json" and "model", and $EXAMPLES and $SAMPLES.
 func TestScripts(t *testing.T) {
-	examples, err := filepath.Abs("../../examples")
+	root, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +39,8 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Values[testingKey{}] = env.T()
-			env.Setenv("EXAMPLES", examples)
+			env.Setenv("EXAMPLES", filepath.Join(root, "examples"))
+			env.Setenv("SAMPLES", filepath.Join(root, "internal/record/testdata"))
 			env.Setenv("AGENTBENCH_AGENTS_SOURCE", "off")
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
 			return os.MkdirAll(env.Getenv("HOME"), 0o755)

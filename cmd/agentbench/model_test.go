@@ -19,7 +19,7 @@ func modelCommand(ts *testscript.TestScript, _ bool, _ []string) {
 	server = modeltest.Listen(func(r modeltest.Request) modeltest.Reply {
 		switch said := func(word string) bool { return strings.Contains(r.Text, word) }; {
 		case said("busy") && busyCalls.Add(1) <= 2:
-			return modeltest.Reply{Status: http.StatusTooManyRequests, RetryAfter: "1", Text: "slow down"}
+			return modeltest.Reply{Status: http.StatusTooManyRequests, RetryAfter: "2", Text: "slow down"}
 		case said("swamped"):
 			return modeltest.Reply{Status: http.StatusTooManyRequests, RetryAfter: "0", Text: "slow down"}
 		case said("leak"):
