@@ -58,7 +58,7 @@ func Versus(a, b *record.Summary, instances int, style text.Style) string {
 		out += fmt.Sprintf("Discarded: %s begun after the deciding pair.\n", text.Count(s.Discarded, "episode"))
 	}
 	if instances < fewInstances {
-		out += fmt.Sprintf("The range holds for these %s. For the tasks at large, use --seeds 1-1000.\n", text.Count(instances, "instance"))
+		out += fmt.Sprintf("The range is for the %s in play. For the tasks at large, use --seeds 1-1000.\n", text.Count(instances, "instance"))
 	}
 	mark := style.Good("✓")
 	if s.Verdict == stats.Undecided {
