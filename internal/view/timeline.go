@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"agentbench/internal/record"
 	"agentbench/internal/text"
@@ -50,6 +51,7 @@ func readTimeline(folder *episodeFolder, dir string, calls []event) (timeline, e
 	for _, step := range steps {
 		t.Head = append(t.Head, stepEvent(step))
 	}
+	t.Head = withoutEchoes(t.Head, calls)
 	for _, call := range calls {
 		if t.Head = append(t.Head, call); call.Fault == "" {
 			t.Calls++
@@ -77,6 +79,27 @@ func stepEvent(step record.Step) event {
 	e.Kind, e.Tool, e.arguments = "reported_"+status, cmp.Or(step.Content, "tool"), step.Metadata["arguments"]
 	e.result, _ = json.Marshal(step.Metadata["result"])
 	return e
+}
+
+// withoutEchoes drops an agent's report of a call that the harness logged itself.
+func withoutEchoes(steps, calls []event) []event {
+	toolsByArguments := map[string][]string{}
+	key := func(e event) string {
+		encoded, _ := json.Marshal(e.arguments)
+		return string(encoded)
+	}
+	for _, call := range calls {
+		toolsByArguments[key(call)] = append(toolsByArguments[key(call)], call.Tool)
+	}
+	return slices.DeleteFunc(steps, func(step event) bool {
+		// Agents put their own prefix before a tool's name.
+		tools := toolsByArguments[key(step)]
+		i := slices.IndexFunc(tools, func(tool string) bool { return step.Tool != "" && strings.Contains(step.Tool, tool) })
+		if i >= 0 {
+			toolsByArguments[key(step)] = slices.Delete(tools, i, i+1)
+		}
+		return i >= 0
+	})
 }
 
 // Tone colours the event's dot.
