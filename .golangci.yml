@@ -25,7 +25,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - path: (_test\.go|^internal/cli/|^internal/sandbox/sandboxtest/|^internal/testenv/)
+      - path: (_test\.go|internal/(cli|sandbox/sandboxtest|testenv)/)
         linters: [forbidigo]
   settings:
     gocognit:
