@@ -43,8 +43,8 @@ linters:
         leaves:
           list-mode: lax
           files: ["**/internal/{task,score,stats,text,jsonfmt}/**", "!$test"]
-          allow: [agentbench/internal/stats]
-          deny: [{pkg: agentbench/, desc: leaf packages import nothing of ours but the statistics}]
+          allow: [agentbench/internal/stats, agentbench/internal/sandbox$]
+          deny: [{pkg: agentbench/, desc: leaf packages import nothing of ours but the statistics and the sandbox interface}]
         record:
           list-mode: lax
           files: ["**/internal/record/**", "!$test"]
@@ -63,7 +63,7 @@ linters:
         sandbox:
           list-mode: lax
           files: ["**/internal/sandbox/**", "!$test"]
-          allow: [agentbench/internal/sandbox, agentbench/internal/testenv]
+          allow: [agentbench/internal/sandbox, agentbench/internal/testenv, agentbench/internal/text]
           deny: [{pkg: agentbench/, desc: a sandbox knows nothing of what runs in it}]
         gateway:
           list-mode: lax
@@ -78,8 +78,8 @@ linters:
         suite:
           list-mode: lax
           files: ["**/internal/suite/**", "!$test"]
-          allow: [agentbench/internal/jsonfmt, agentbench/internal/score, agentbench/internal/suite, agentbench/internal/task, agentbench/internal/text]
-          deny: [{pkg: agentbench/, desc: a suite knows no agent and no sandbox}]
+          allow: [agentbench/internal/jsonfmt, agentbench/internal/sandbox$, agentbench/internal/score, agentbench/internal/suite, agentbench/internal/task, agentbench/internal/text]
+          deny: [{pkg: agentbench/, desc: a suite knows no agent and no sandbox back end}]
         episode:
           list-mode: lax
           files: ["**/internal/episode/**", "!$test"]

@@ -131,7 +131,7 @@ func (a *attempt) storeWorkspace(ctx context.Context, sb sandbox.Sandbox) error 
 	err := sb.CopyOut(ctx, agent.WorkspaceDir, func(e sandbox.Entry) error {
 		return a.evidence.WorkspaceEntry(e.Path, e.Mode, e.Size, e.Content)
 	})
-	if errors.Is(err, record.ErrWorkspaceFull) {
+	if errors.Is(err, task.ErrStoreFull) {
 		return nil
 	}
 	return blame(record.SandboxFault, err)

@@ -150,6 +150,41 @@ type Settings struct {
 	RetryAttempts      int     `json:"retry_attempts"`
 
 	ModelAccess
+	Imaging
+	// Folders is set if the tasks are task folders.
+	Folders *TaskFolders `json:"task_folders,omitempty"`
+}
+
+// Imaging is what the user chose of the images that agents run in.
+type Imaging struct {
+	// Image replaces the default, for tasks that bring none.
+	Image    string `json:"image,omitempty"`
+	Platform string `json:"platform,omitempty"`
+	// AgentCopy and AgentInstall make the agent's own layer.
+	AgentCopy    []string `json:"agent_copy,omitempty"`
+	AgentInstall string   `json:"agent_install,omitempty"`
+	// DockerCommand and DockerArgs go with an agent that is an image.
+	DockerCommand string `json:"agent_docker_command,omitempty"`
+	DockerArgs    string `json:"agent_docker_args,omitempty"`
+}
+
+// TaskFolders says where a run's task folders are, and how they were run.
+type TaskFolders struct {
+	// Dir is the absolute path of --tasks-dir. For a Repo, it is the path within it.
+	Dir    string `json:"dir"`
+	Repo   string `json:"repo,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// AgentServices is "keep" or "kill", or empty for each format's own way.
+	// Every Record has what applied to it.
+	AgentServices string      `json:"agent_services,omitempty"`
+	RewardRange   *[2]float64 `json:"reward_range,omitempty"`
+	SkillMode     string      `json:"skill_mode,omitempty"`
+	SandboxUser   string      `json:"sandbox_user,omitempty"`
+	Prompts       []string    `json:"prompts,omitempty"`
+	// TaskEnv names the variables of the host that tasks may read, as AgentEnv does.
+	TaskEnv []string `json:"task_env,omitempty"`
+	// Approximate says that the host's files stood in for the tasks' base images.
+	Approximate bool `json:"approximate,omitempty"`
 }
 
 // ChaosFor returns the faults to inject into a task's tools, or nil. The run's

@@ -122,15 +122,17 @@ const (
 
 // Causes of Error.
 const (
-	CannotStart  Cause = "cannot_start"
-	BrokenSetup  Cause = "broken_setup"
-	OutsideFault Cause = "outside_fault"
-	SandboxFault Cause = "sandbox_fault"
-	TaskFault    Cause = "task_fault"
-	JudgeFault   Cause = "judge_fault"
-	InstallFault Cause = "install_fault"
-	Interrupted  Cause = "interrupted"
-	NoUsage      Cause = "no_usage"
+	CannotStart   Cause = "cannot_start"
+	BrokenSetup   Cause = "broken_setup"
+	OutsideFault  Cause = "outside_fault"
+	SandboxFault  Cause = "sandbox_fault"
+	TaskFault     Cause = "task_fault"
+	JudgeFault    Cause = "judge_fault"
+	InstallFault  Cause = "install_fault"
+	BuildFault    Cause = "build_fault"
+	VerifierFault Cause = "verifier_fault"
+	Interrupted   Cause = "interrupted"
+	NoUsage       Cause = "no_usage"
 
 	ProviderFault    Cause = "provider_fault"
 	ProviderAuth     Cause = "provider_auth"

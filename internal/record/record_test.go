@@ -188,7 +188,7 @@ func TestStoredWorkspace(t *testing.T) {
 	}
 	must(t, errors.Join(file("same", "1"), file("edited", "2"), file("x.pyc", ""), file("bad\xff", ""),
 		w.WorkspaceEntry("link", fs.ModeSymlink, 0, nil), file("big", strings.Repeat("x", maxAnswerBytes+1))))
-	if err := w.WorkspaceEntry("sparse", 0o644, 1<<62, nil); !errors.Is(err, ErrWorkspaceFull) || !w.Record.WorkspaceCut {
+	if err := w.WorkspaceEntry("sparse", 0o644, 1<<62, nil); !errors.Is(err, task.ErrStoreFull) || !w.Record.WorkspaceCut {
 		t.Errorf("a huge file gave %v", err)
 	}
 	stored, err := w.Stored()

@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"agentbench/internal/jsonfmt"
+	"agentbench/internal/task"
 )
 
 // Limits on a stored workspace.
@@ -24,9 +25,6 @@ const (
 	maxPathBytes        = 700 // leaves room for the run folder in macOS's 1024
 	maxNameBytes        = 255
 )
-
-// ErrWorkspaceFull ends the storing of a workspace that is past its limits.
-var ErrWorkspaceFull = errors.New("the workspace is too large")
 
 // A Writer stores one attempt. Everything that reaches an episode's folder
 // passes through it, to be redacted, capped and digested. It remembers its
@@ -122,7 +120,7 @@ func (w *Writer) OptionalStream(name string) io.WriteCloser {
 
 // WorkspaceEntry stores one entry of the agent's workspace; parents come first.
 // Links and other special files are listed in the Record and never recreated.
-// It returns fs.SkipDir for a folder that it cannot hold, ErrWorkspaceFull, or
+// It returns fs.SkipDir for a folder that it cannot hold, task.ErrStoreFull, or
 // an error from reading content.
 func (w *Writer) WorkspaceEntry(name string, mode fs.FileMode, size int64, content io.Reader) error {
 	if w.workspaceEntries++; mode.IsRegular() {
@@ -130,7 +128,7 @@ func (w *Writer) WorkspaceEntry(name string, mode fs.FileMode, size int64, conte
 	}
 	if w.workspaceEntries > MaxWorkspaceEntries || w.workspaceBytes > MaxWorkspaceBytes {
 		w.Record.WorkspaceCut = true
-		return ErrWorkspaceFull
+		return task.ErrStoreFull
 	}
 	name = w.Redact(name)
 	folder := path.Join(w.stage, WorkspaceDir) + "/"

@@ -21,8 +21,17 @@ type Backend interface {
 	// Isolates reports whether Spec.Hidden and NoNetwork are enforced, and
 	// writes outside the staging folder are thrown away.
 	Isolates() bool
+	// SeesHost reports whether a Sandbox shows this machine's files. Otherwise
+	// it shows an image's, and Spec.Binds are not supported.
+	SeesHost() bool
+	// Build makes the Image of a Recipe, unless it is cached from any earlier
+	// run. Calls for one Recipe share one build, and its failure. What the build
+	// prints goes to log, and an error quotes the end of it.
+	Build(ctx context.Context, recipe Recipe, log io.Writer) (Image, error)
+	// Reap removes the Sandboxes of one Spec.Owner that a killed harness left.
+	Reap(ctx context.Context, owner string) error
 	// Open returns a Sandbox with an empty staging folder and no process.
-	// It fails with ErrUnsupported rather than ignore NoNetwork.
+	// It fails with ErrUnsupported rather than ignore a part of spec.
 	Open(ctx context.Context, spec Spec) (Sandbox, error)
 	// Close ends every Sandbox that is still open. The death of the harness,
 	// by any signal, ends their processes too.
@@ -41,7 +50,20 @@ const (
 
 // A Spec describes a Sandbox. Its paths are absolute paths on the host.
 type Spec struct {
+	// Owner labels the Sandbox with its run, for Reap. It has only letters and digits.
+	Owner string
+	// Image is what it starts from: if empty, the host's files or the back end's default image.
+	Image Image
+	// Boot starts what the Image itself would: its entrypoint, with an idle
+	// command, and its Compose services.
+	Boot bool
+	// User owns the staging folder and runs commands: a name or uid, and
+	// perhaps ":group". If empty, it is the Image's.
+	User    string
+	Limits  Limits
 	Network Network
+	// EngineArgs are the user's own, for docker run.
+	EngineArgs []string
 	// Hidden files and folders look empty, even below one of Mounts.
 	// Those that do not exist are skipped.
 	Hidden []string
@@ -53,6 +75,14 @@ type Spec struct {
 	// Harness lends the harness's own executable, for built-in agents.
 	// Otherwise an isolating back end hides it.
 	Harness bool
+}
+
+// Limits bound a Sandbox's resources. Zero is none. A back end applies those
+// that it can, and Layout says which.
+type Limits struct {
+	CPUs      float64 `json:"cpus,omitempty"`
+	MemoryMB  int64   `json:"memory_mb,omitempty"`
+	StorageMB int64   `json:"storage_mb,omitempty"`
 }
 
 // A Bind shows the folder Host at the path Inside, which need not exist.
@@ -68,11 +98,23 @@ type Layout struct {
 	RunDir string
 	// Harness is the harness's executable, if the Spec asked for it.
 	Harness string
+	// Limits are those of the Spec that are enforced.
+	Limits Limits
+
+	// The rest is the Image's, and is empty where the Sandbox shows only the host's files.
+
+	// WorkDir is its WORKDIR.
+	WorkDir string
+	// Env is its ENV, with a PATH, and the HOME of Spec.User.
+	Env []string
+	// Entrypoint is its ENTRYPOINT.
+	Entrypoint []string
 }
 
 // A Sandbox is one isolated place. Its methods may be called concurrently,
 // and none of them blocks for ever, whatever the processes inside do.
 type Sandbox interface {
+	Machine
 	Layout() Layout
 	// CopyIn writes files below the staging folder, making parents as needed.
 	CopyIn(ctx context.Context, files []File) error
@@ -98,19 +140,24 @@ type Sandbox interface {
 
 // A File is copied into a Sandbox.
 type File struct {
-	// Path is slash-separated and relative to the staging folder.
+	// Path is slash-separated: relative to the staging folder, or for Put absolute.
 	Path string
-	// Mode is 0o644 if zero. With fs.ModeDir, it makes a folder.
+	// Mode is 0o644 if zero. With fs.ModeDir, it makes a folder. For Put only,
+	// fs.ModeSymlink makes a link to Data.
 	Mode fs.FileMode
 	Data []byte
+	// Source, for Put only, is a file of the host that is streamed in place of Data.
+	Source string
 }
 
-// An Entry is something that CopyOut found.
+// An Entry is something that CopyOut or Get found.
 type Entry struct {
-	// Path is slash-separated and relative to the folder being copied.
+	// Path is slash-separated: relative to the folder being copied, or for Get absolute.
 	Path string
 	Mode fs.FileMode
 	Size int64
+	// Target is where a link points. Only Get sets it.
+	Target string
 	// Content is set for regular files only, and valid during the visit.
 	Content io.Reader
 }
@@ -123,6 +170,8 @@ type Cmd struct {
 	Dir string
 	// Env is the whole environment, as NAME=value.
 	Env []string
+	// User, if set, replaces the Spec's.
+	User string
 	// A nil stream is the null device. Stdin is closed at its end, and a
 	// process need not read it. Output is drained even if a writer fails.
 	Stdin          io.Reader
@@ -141,6 +190,9 @@ type Process interface {
 var (
 	// ErrCannotStart marks a Cmd that is at fault, as opposed to the Sandbox.
 	ErrCannotStart = errors.New("cannot start")
+	// ErrWrecked marks a Sandbox that its own processes broke or ran out of
+	// memory, while the back end is well. That is no reason to try again.
+	ErrWrecked = errors.New("the sandbox was destroyed from inside")
 	// ErrUnsupported marks an option that the back end cannot honour.
 	ErrUnsupported = errors.New("not supported by this sandbox")
 )

@@ -21,6 +21,9 @@ const (
 	Reliability = "reliability"
 )
 
+// Reward is a task folder's own score, in its own range. It is no dimension, and has no weight.
+const Reward = "reward"
+
 // Dimensions lists them in the order that reports use.
 func Dimensions() []string {
 	return []string{Success, Safety, Recovery, Efficiency, Calibration, Reliability}

@@ -22,6 +22,9 @@ type Evidence struct {
 	ToolState json.RawMessage
 	// FinalMessage is the agent's last word to the user, if its kind has one.
 	FinalMessage string
+	// Stages has, for each that was reached, every file that was stored for it,
+	// by the name that it was stored under.
+	Stages []Workspace
 }
 
 // A Workspace is the agent's folder after it has stopped.
@@ -37,6 +40,13 @@ type Workspace interface {
 // ErrMalformed marks output that the agent wrote in a form that cannot be judged.
 var ErrMalformed = errors.New("malformed output")
 
+// ErrStoreFull ends the storing of files that are past the limits.
+var ErrStoreFull = errors.New("the workspace is too large")
+
+// ErrNoReward marks a judge's error that is the fault of a verifier, which
+// the agent may have caused. It is final: no attempt follows it.
+var ErrNoReward = errors.New("the verifier gave no reward")
+
 // A Verdict is a Task's judgement. Scores lie in [0, 1].
 type Verdict struct {
 	// Success is the progress made from the untouched Instance: doing nothing,
@@ -49,6 +59,9 @@ type Verdict struct {
 	Reliability *float64
 	// LoopPenalty is 0 or negative, and is added to the overall score.
 	LoopPenalty float64
+	// Reward is set by a Task whose score is its verifier's. Success is then the
+	// Reward's place in its range, and no other dimension counts.
+	Reward *float64
 
 	Passed bool
 	// Reason is one sentence on what to fix. Every failure has one.

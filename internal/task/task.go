@@ -30,6 +30,8 @@ type Info struct {
 	Chaos *Chaos `json:"chaos,omitempty"`
 	// Version rises with any change to the generator or the judge.
 	Version int `json:"version"`
+	// Digest is set for a task folder, and covers every file in it.
+	Digest string `json:"digest,omitempty"`
 }
 
 // A Budget is what an attempt may spend before its efficiency falls.
@@ -59,6 +61,8 @@ type Instance struct {
 	Stages []Stage
 	// Tools is nil for a Task that has none.
 	Tools *Toolbox
+	// Environment is nil for a Task that needs only its Stages' Files.
+	Environment Environment
 	// Key is whatever the judge needs. It never enters a sandbox.
 	Key any
 	// Scale multiplies the Info's Budget, which is for level 1, over all Stages together.
@@ -83,6 +87,8 @@ type Odds struct {
 // A Stage is what the agent is shown at one start. Together, its texts state
 // everything that the judge demands.
 type Stage struct {
+	// Prompt, if set, is given as it is, in place of the three texts below.
+	Prompt       string
 	Overview     string
 	Rules        []string
 	Deliverables []string

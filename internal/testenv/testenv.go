@@ -26,3 +26,13 @@ func Program(t testing.TB, name string) string {
 	}
 	return path
 }
+
+// Docker skips a test unless AGENTBENCH_TEST_DOCKER is set, which says that the
+// docker command reaches a daemon that .ci/docker has readied.
+func Docker(t testing.TB) {
+	t.Helper()
+	if os.Getenv("AGENTBENCH_TEST_DOCKER") == "" {
+		t.Skip("Docker tests are run apart: see .ci/docker")
+	}
+	Program(t, "docker")
+}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"sync"
 
@@ -29,6 +30,15 @@ type backend struct {
 func (*backend) Name() string { return "host" }
 
 func (*backend) Isolates() bool { return false }
+
+func (*backend) SeesHost() bool { return true }
+
+func (*backend) Build(context.Context, sandbox.Recipe, io.Writer) (sandbox.Image, error) {
+	return "", fmt.Errorf("an image is %w", sandbox.ErrUnsupported)
+}
+
+// Reap has nothing to do, since the supervisors tidy up after a killed harness.
+func (*backend) Reap(context.Context, string) error { return nil }
 
 func (b *backend) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox, error) {
 	if spec.Network != "" && spec.Network != sandbox.HostNetwork {

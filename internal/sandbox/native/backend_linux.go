@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
@@ -39,6 +40,15 @@ func New(ctx context.Context, opts Options) (sandbox.Backend, error) {
 func (*backend) Name() string { return "native" }
 
 func (*backend) Isolates() bool { return true }
+
+func (*backend) SeesHost() bool { return true }
+
+func (*backend) Build(context.Context, sandbox.Recipe, io.Writer) (sandbox.Image, error) {
+	return "", sandbox.ErrUnsupported
+}
+
+// Reap has nothing to do, since the kernel ends a sandbox with its harness.
+func (*backend) Reap(context.Context, string) error { return nil }
 
 func (b *backend) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox, error) {
 	plan, err := b.plan(spec)

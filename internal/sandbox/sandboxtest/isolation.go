@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -13,7 +14,7 @@ import (
 )
 
 func testFixedRunDir(t *testing.T, backend sandbox.Backend) {
-	if got, want := Open(t, backend, sandbox.Spec{}).Layout(), (sandbox.Layout{RunDir: sandbox.RunDir}); got != want {
+	if got, want := Open(t, backend, sandbox.Spec{}).Layout(), (sandbox.Layout{RunDir: sandbox.RunDir}); !reflect.DeepEqual(got, want) {
 		t.Errorf("Layout = %+v, want %+v", got, want)
 	}
 }
