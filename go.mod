@@ -17,6 +17,11 @@ require (
 )
 
 require (
+	github.com/coder/websocket v1.8.16 // indirect
+	github.com/moby/patternmatcher v0.6.1 // indirect
+)
+
+require (
 	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/chromedp/cdproto v0.161.4 // indirect
 	github.com/chromedp/chromedp v0.24.8
