@@ -1,0 +1,4 @@
+FROM python:3.12.8-slim-bookworm
+
+WORKDIR /app
+COPY invoices.csv payments.csv ./
