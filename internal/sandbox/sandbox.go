@@ -6,8 +6,9 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"net/http"
+
+	"agentbench/internal/sandbox/files"
 )
 
 // RunDir is where every isolating back end puts the staging folder, so that
@@ -139,28 +140,10 @@ type Sandbox interface {
 }
 
 // A File is copied into a Sandbox.
-type File struct {
-	// Path is slash-separated: relative to the staging folder, or for Put absolute.
-	Path string
-	// Mode is 0o644 if zero. With fs.ModeDir, it makes a folder. For Put only,
-	// fs.ModeSymlink makes a link to Data.
-	Mode fs.FileMode
-	Data []byte
-	// Source, for Put only, is a file of the host that is streamed in place of Data.
-	Source string
-}
+type File = files.File
 
 // An Entry is something that CopyOut or Get found.
-type Entry struct {
-	// Path is slash-separated: relative to the folder being copied, or for Get absolute.
-	Path string
-	Mode fs.FileMode
-	Size int64
-	// Target is where a link points. Only Get sets it.
-	Target string
-	// Content is set for regular files only, and valid during the visit.
-	Content io.Reader
-}
+type Entry = files.Entry
 
 // A Cmd is a program to run inside a Sandbox.
 type Cmd struct {
