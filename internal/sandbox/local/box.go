@@ -13,8 +13,8 @@ import (
 type box struct {
 	site       Site
 	owner      *Sandboxes
-	processes  group[*process]
-	forwarders group[*forwarder]
+	processes  Group[*process]
+	forwarders Forwarders
 	closing    sync.Once
 	closed     atomic.Bool
 }
@@ -32,16 +32,15 @@ func (b *box) ready(ctx context.Context) error {
 // Stop lets ctx cut only the grace short, so that a cancelled caller still
 // leaves no process behind.
 func (b *box) Stop(ctx context.Context) error {
-	return b.processes.each(func(p *process) error { return p.stop(ctx) })
+	return b.processes.Each(func(p *process) error { return p.stop(ctx) })
 }
 
 func (b *box) Close(ctx context.Context) (err error) {
 	b.closing.Do(func() {
 		b.closed.Store(true)
-		b.processes.seal()
-		b.forwarders.seal()
-		err = errors.Join(b.Stop(ctx), b.forwarders.each((*forwarder).close), b.site.Remove())
-		b.owner.open.remove(b)
+		b.processes.Seal()
+		err = errors.Join(b.Stop(ctx), b.forwarders.Close(), b.site.Remove())
+		b.owner.open.Remove(b)
 	})
 	return err
 }

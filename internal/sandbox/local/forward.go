@@ -33,13 +33,29 @@ func (b *box) Forward(ctx context.Context, h http.Handler) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("forward into the sandbox: %w", err)
 	}
+	return b.forwarders.Serve(listener, h)
+}
+
+// Forwarders are the handlers that one Sandbox can reach. The zero value has none.
+type Forwarders struct {
+	serving Group[*forwarder]
+}
+
+// Serve does the work of Sandbox.Forward on a listener, which it then owns.
+func (fs *Forwarders) Serve(listener net.Listener, h http.Handler) (url string, err error) {
 	token := rand.Text()
 	f := serve(listener, behindToken(token, h))
-	if !b.forwarders.add(f) {
+	if !fs.serving.Add(f) {
 		_ = f.close() // nobody has its address
 		return "", ErrClosed
 	}
 	return "http://" + listener.Addr().String() + "/" + token, nil
+}
+
+// Close ends them all, and refuses any more.
+func (fs *Forwarders) Close() error {
+	fs.serving.Seal()
+	return fs.serving.Each((*forwarder).close)
 }
 
 // ListenOnHost is Site.Listen for a Sandbox that shares the machine's network.

@@ -7,14 +7,16 @@ import (
 	"sync"
 )
 
-// A group is a concurrent set that can be sealed against new members.
-type group[T comparable] struct {
+// A Group is a concurrent set that can be sealed against new members.
+// The zero value is empty.
+type Group[T comparable] struct {
 	mu      sync.Mutex
 	members map[T]struct{}
 	sealed  bool
 }
 
-func (g *group[T]) add(member T) bool {
+// Add reports false once the Group is sealed.
+func (g *Group[T]) Add(member T) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.sealed {
@@ -27,20 +29,22 @@ func (g *group[T]) add(member T) bool {
 	return true
 }
 
-func (g *group[T]) remove(member T) {
+// Remove accepts what is no member.
+func (g *Group[T]) Remove(member T) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	delete(g.members, member)
 }
 
-func (g *group[T]) seal() {
+// Seal refuses any more members.
+func (g *Group[T]) Seal() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.sealed = true
 }
 
-// each calls f on all present members at once, so that their waits overlap.
-func (g *group[T]) each(f func(T) error) error {
+// Each calls f on all present members at once, so that their waits overlap.
+func (g *Group[T]) Each(f func(T) error) error {
 	g.mu.Lock()
 	members := slices.Collect(maps.Keys(g.members))
 	g.mu.Unlock()

@@ -45,13 +45,13 @@ var ErrClosed = fmt.Errorf("sandbox: %w", fs.ErrClosed)
 
 // Sandboxes are those that one Backend has open. The zero value is empty.
 type Sandboxes struct {
-	open group[*box]
+	open Group[*box]
 }
 
 // Add makes a Sandbox of site, and owns site even if it fails.
 func (s *Sandboxes) Add(site Site) (sandbox.Sandbox, error) {
 	b := &box{site: site, owner: s}
-	if !s.open.add(b) {
+	if !s.open.Add(b) {
 		return nil, errors.Join(ErrClosed, site.Remove())
 	}
 	return b, nil
@@ -59,6 +59,6 @@ func (s *Sandboxes) Add(site Site) (sandbox.Sandbox, error) {
 
 // Close closes them all, and refuses any more.
 func (s *Sandboxes) Close() error {
-	s.open.seal()
-	return s.open.each(func(b *box) error { return b.Close(context.Background()) })
+	s.open.Seal()
+	return s.open.Each(func(b *box) error { return b.Close(context.Background()) })
 }

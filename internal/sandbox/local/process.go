@@ -1,7 +1,6 @@
 package local
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,10 +53,10 @@ func (b *box) Start(ctx context.Context, cmd sandbox.Cmd) (sandbox.Process, erro
 	pipes.pump(cmd)
 
 	p := &process{tree: tree, exited: make(chan struct{}), done: make(chan struct{})}
-	added := b.processes.add(p)
+	added := b.processes.Add(p)
 	go func() {
 		p.watch(pipes)
-		b.processes.remove(p)
+		b.processes.Remove(p)
 	}()
 	if !added {
 		return nil, errors.Join(ErrClosed, p.stop(ctx))
@@ -67,10 +66,15 @@ func (b *box) Start(ctx context.Context, cmd sandbox.Cmd) (sandbox.Process, erro
 
 // resolve checks cmd and fills in its defaults.
 func resolve(cmd sandbox.Cmd, runDir string) (wire.Command, error) {
-	command := wire.Command{Args: cmd.Args, Dir: cmp.Or(cmd.Dir, runDir), Env: lastOfEach(cmd.Env)}
-	if !filepath.IsAbs(command.Dir) {
-		command.Dir = filepath.Join(runDir, command.Dir)
+	if !filepath.IsAbs(cmd.Dir) {
+		cmd.Dir = filepath.Join(runDir, cmd.Dir)
 	}
+	return CommandOf(cmd)
+}
+
+// CommandOf checks a Cmd whose Dir is absolute.
+func CommandOf(cmd sandbox.Cmd) (wire.Command, error) {
+	command := wire.Command{Args: cmd.Args, Dir: cmd.Dir, Env: lastOfEach(cmd.Env)}
 	if len(cmd.Args) == 0 || cmd.Args[0] == "" {
 		return command, fmt.Errorf("%w an empty command: %w", sandbox.ErrCannotStart, syscall.ENOENT)
 	}

@@ -39,7 +39,7 @@ func newStreams(cmd sandbox.Cmd) (*streams, error) {
 		case !wanted:
 		case fd == stdin:
 			s.inner[fd], s.outer[fd], err = os.Pipe()
-		case fd == stderr && sameWriter(cmd.Stdout, cmd.Stderr):
+		case fd == stderr && SameWriter(cmd.Stdout, cmd.Stderr):
 			s.inner[fd] = s.inner[stdout] // keeps the order, and one Write at a time
 		default:
 			s.outer[fd], s.inner[fd], err = os.Pipe()
@@ -53,7 +53,8 @@ func newStreams(cmd sandbox.Cmd) (*streams, error) {
 	return s, nil
 }
 
-func sameWriter(a, b io.Writer) bool {
+// SameWriter reports whether two streams must share one pipe.
+func SameWriter(a, b io.Writer) bool {
 	return reflect.ValueOf(b).Comparable() && a == b
 }
 
@@ -65,10 +66,10 @@ func (s *streams) pump(cmd sandbox.Cmd) {
 		}()
 	}
 	if pipe := s.outer[stdout]; pipe != nil {
-		s.draining.Go(func() { drain(cmd.Stdout, pipe) })
+		s.draining.Go(func() { Drain(cmd.Stdout, pipe) })
 	}
 	if pipe := s.outer[stderr]; pipe != nil {
-		s.draining.Go(func() { drain(cmd.Stderr, pipe) })
+		s.draining.Go(func() { Drain(cmd.Stderr, pipe) })
 	}
 }
 
@@ -81,8 +82,8 @@ func (s *streams) finish() {
 	closeAll(s.outer[:])
 }
 
-// drain reads r to its end, even after w has failed.
-func drain(w io.Writer, r io.Reader) {
+// Drain reads r to its end, even after w has failed.
+func Drain(w io.Writer, r io.Reader) {
 	buffer := make([]byte, firstBuffer)
 	for {
 		n, err := r.Read(buffer)
