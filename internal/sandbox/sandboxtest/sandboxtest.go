@@ -58,9 +58,24 @@ var isolation = []check{
 	{"HostSocketsAreDead", testHostSocketsAreDead},
 }
 
+// Options fit the suite to one back end.
+type Options struct {
+	// Base is the image that Recipes start from. It needs bash, the usual
+	// utilities and the user "nobody", and may be empty where FROM is the host.
+	Base string
+	// Inapplicable gives, by name, the reason why a check cannot apply. It is
+	// skipped with that reason. A name that no check has fails the test.
+	Inapplicable map[string]string
+}
+
 // Run tests the back end that newBackend makes, and closes each one made.
 // The calling test must not be parallel, and may be run again in a child process.
 func Run(t *testing.T, newBackend func(*testing.T) sandbox.Backend) {
+	RunWith(t, Options{}, newBackend)
+}
+
+// RunWith is Run with Options.
+func RunWith(t *testing.T, _ Options, newBackend func(*testing.T) sandbox.Backend) {
 	start := func(t *testing.T) sandbox.Backend {
 		backend := newBackend(t)
 		t.Cleanup(func() { must(t, backend.Close()) })
