@@ -23,18 +23,25 @@ type Agent interface {
 	Run(ctx context.Context, job Job, sb sandbox.Sandbox) (Ending, error)
 }
 
-// A HarnessUser is an Agent that runs the harness's own executable, which a
-// sandbox hides from every other.
+// A HarnessUser is an Agent that runs the harness's own executable on built-in
+// tasks. A sandbox hides it from every other.
 type HarnessUser interface {
 	UsesHarness()
 }
 
 // An Installer is an Agent that must be put in place before it can run.
 type Installer interface {
-	// Install is called before each episode, concurrently, and returns the folders
-	// that its sandbox needs. Only the first call does any work, and it calls
-	// working first; the others wait for it. What the install printed goes to log.
-	Install(ctx context.Context, backend sandbox.Backend, working func(), log io.Writer) ([]sandbox.Bind, error)
+	// Install is called before each episode, concurrently, and returns what its
+	// sandbox needs. Only the first call does any work, and it calls working
+	// first; the others wait for it. What the install printed goes to log.
+	Install(ctx context.Context, backend sandbox.Backend, working func(), log io.Writer) (Installation, error)
+}
+
+// An Installation puts an Agent in a sandbox: as folders of the host where the
+// sandbox sees the host, and otherwise as layers of its image.
+type Installation struct {
+	Binds  []sandbox.Bind
+	Layers []sandbox.Layer
 }
 
 // A SecretKeeper is an Agent that carries secrets of its own into the sandbox.
@@ -55,6 +62,8 @@ type Job struct {
 	Prompt string
 	// ToolsURL is the task's MCP endpoint as seen from inside, if it has tools.
 	ToolsURL string
+	// Place is set if the task brings its own machine. Paths and Env already follow it.
+	Place *task.Workplace
 	// Model is nil unless the run has one behind the gateway.
 	Model *Model
 	// Env is what the agent inherits, as NAME=value.
@@ -116,6 +125,38 @@ func PathsIn(runDir string) Paths {
 	}
 }
 
+// JoinList joins folders as PATH does where the agent runs, which for a
+// container is not how the harness's own system does it.
+func (p Paths) JoinList(folders ...string) string {
+	separator := string(os.PathListSeparator)
+	if strings.HasPrefix(p.RunDir, "/") {
+		separator = ":"
+	}
+	return strings.Join(slices.DeleteFunc(folders, func(folder string) bool { return folder == "" }), separator)
+}
+
+// MCPServerName is what agents call the server of a task's tools.
+const MCPServerName = "agentbench"
+
+// Servers lists the MCP servers that the agent is offered.
+func (j Job) Servers() (servers []task.Server) {
+	if j.ToolsURL != "" {
+		servers = append(servers, task.Server{Name: MCPServerName, Transport: "http", URL: j.ToolsURL})
+	}
+	if j.Place != nil {
+		servers = append(servers, j.Place.Servers...)
+	}
+	return servers
+}
+
+// SkillsDir is the folder of the task's skills, or empty.
+func (j Job) SkillsDir() string {
+	if j.Place == nil {
+		return ""
+	}
+	return j.Place.SkillsDir
+}
+
 // binDir comes last on an agent's PATH, so it supplies only what the machine lacks.
 const binDir = "bin"
 
@@ -129,7 +170,10 @@ func Fallbacks() []sandbox.File {
 func (j Job) Environ() Environ {
 	env := Environ(j.Env).With(j.Model.variables()...)
 	if list := env.Get("PATH"); list != "" {
-		env = env.With("PATH=" + list + string(os.PathListSeparator) + path.Join(j.Paths.RunDir, binDir))
+		env = env.With("PATH=" + j.Paths.JoinList(list, path.Join(j.Paths.RunDir, binDir)))
+	}
+	if dir := j.SkillsDir(); dir != "" {
+		env = env.With("AGENTBENCH_SKILLS_DIR=" + dir)
 	}
 	return env.With(
 		"AGENTBENCH_RUN_DIR="+j.Paths.RunDir,

@@ -9,25 +9,11 @@ import (
 	"maps"
 	"slices"
 
-	"agentbench/internal/agent"
 	"agentbench/internal/gateway"
 	"agentbench/internal/record"
 	"agentbench/internal/task"
 	"agentbench/internal/tools"
 )
-
-// install makes the agent ready, and says what its sandboxes need.
-func (a *attempt) install(ctx context.Context) (err error) {
-	a.spec = a.Sandbox
-	_, a.spec.Harness = a.Agent.(agent.HarnessUser)
-	if installer, ok := a.Agent.(agent.Installer); ok {
-		log := a.evidence.OptionalStream(record.InstallLogFile)
-		defer log.Close()
-		a.watcher.Activity("installing agent…")
-		a.spec.Binds, err = installer.Install(ctx, a.Backend, func() { a.watcher.Output("installing the agent, once") }, log)
-	}
-	return blame(record.InstallFault, err)
-}
 
 // act starts the agent once for each stage, with one tool state and one budget.
 func (a *attempt) act(ctx context.Context) (err error) {
@@ -45,6 +31,9 @@ func (a *attempt) act(ctx context.Context) (err error) {
 			a.model.close()
 			a.evidence.Record.BudgetSpent = a.model.ending.Kind == gateway.BudgetSpent
 		}()
+	}
+	if env := a.problem.Instance.Environment; env != nil {
+		return a.visit(ctx, turn, env)
 	}
 	var kept task.Files
 	for i, stage := range a.problem.Instance.Stages {

@@ -53,9 +53,13 @@ func (p *Problem) brief(i int, e record.Episode, level int) (Brief, error) {
 	c := card{
 		ID: info.ID, Title: info.Title, Family: info.Family, Scenario: info.Scenario, Difficulty: info.Difficulty,
 		Description: info.Description, Tags: info.Tags, Seed: e.Seed, Level: level, Stage: i + 1, Stages: len(in.Stages),
-		Rules: slices.Concat(stage.Rules, p.commonRules(last)), Deliverables: slices.Clip(stage.Deliverables),
 		Budget: task.Budget{MaxRuntimeSeconds: int(math.Ceil(p.budget.seconds)), MaxToolCalls: p.budget.toolCalls, MaxFileChanges: p.budget.fileChanges},
 	}
+	if stage.Prompt != "" {
+		card, err := jsonfmt.Indented(c)
+		return Brief{Card: card, Prompt: stage.Prompt}, err
+	}
+	c.Rules, c.Deliverables = slices.Concat(stage.Rules, p.commonRules(last)), slices.Clip(stage.Deliverables)
 	if last {
 		c.Deliverables = append(c.Deliverables, task.ResultFile)
 	}

@@ -1,6 +1,7 @@
 package episode
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -33,6 +34,21 @@ func (c *clock) start(ctx context.Context) (_ context.Context, stop func()) {
 		c.change(func() { c.expire = nil })
 		expire(nil)
 	}
+}
+
+// longestTurn stands for no limit. A Duration overflows not far beyond.
+const longestTurn = 365 * 24 * time.Hour
+
+// allow gives the agent this much more time, whatever it has spent. Zero is no limit.
+func (c *clock) allow(more time.Duration) {
+	c.change(func() { c.limit = c.spent + cmp.Or(more, longestTurn) })
+}
+
+// running reports whether it is the agent's turn.
+func (c *clock) running() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.expire != nil
 }
 
 // pause stops the clock until resume is called. Pauses may overlap.

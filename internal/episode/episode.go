@@ -22,10 +22,14 @@ type Runner struct {
 	Tasks map[string]task.Task
 	Salt  string
 	Agent agent.Agent
-	// Env is what the agent inherits, and Secrets what is redacted from the evidence.
-	Env     []string
-	Secrets record.Secrets
-	Backend sandbox.Backend
+	// AgentImage is set for an agent that is an image, and AgentLayers put the user's own in one.
+	AgentImage  string
+	AgentLayers []sandbox.Layer
+	// Env is what the agent inherits, Named the part of it that the user named,
+	// and Secrets what is redacted from the evidence.
+	Env, Named []string
+	Secrets    record.Secrets
+	Backend    sandbox.Backend
 	// Hidden is what no sandbox may show, besides the runs.
 	Hidden []string
 	// Models is nil if the agent has no model behind the gateway. Prices are for tokens that it reports itself.
@@ -43,8 +47,8 @@ type Runner struct {
 func (r *Runner) Attach(store *record.Run, judgeEnv []string) {
 	settings, hidden := store.Manifest.Settings, append(store.Revealing(), r.Hidden...)
 	r.Store = store
-	r.Sandbox = sandbox.Spec{Network: sandbox.Network(settings.Network), Hidden: hidden, Mounts: settings.Mounts}
-	r.Judging = JudgeSandbox{Backend: r.Backend, Hidden: hidden, Env: judgeEnv}
+	r.Sandbox.Owner, r.Sandbox.Network, r.Sandbox.Hidden, r.Sandbox.Mounts = store.ID(), sandbox.Network(settings.Network), hidden, settings.Mounts
+	r.Judging = JudgeSandbox{Backend: r.Backend, Owner: r.Sandbox.Owner, Hidden: hidden, Env: judgeEnv}
 }
 
 func (r *Runner) settings() record.Settings { return r.Store.Manifest.Settings }
@@ -101,6 +105,8 @@ type attempt struct {
 	model   *modelAccess
 	// ending is the last one that was not clean.
 	ending agent.Ending
+	// worked says that the agent has had a turn in the task's own machine.
+	worked bool
 }
 
 // Run makes one attempt and commits its Record, whatever the outcome. An error
@@ -171,13 +177,16 @@ func (a *attempt) judge(ctx context.Context) error {
 	}
 	rec := a.evidence.Record
 	j, err := a.newJudging(a.problem, record.Entry{Episode: a.episode, Record: rec})
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	rec.Judgement, err = j.conclude(ctx)
+	switch {
 	case a.ending.Unready && j.idle():
 		return blame(record.CannotStart, errors.New("the agent could not begin its work"+j.lastWords()))
-	}
-	if rec.Judgement, err = j.conclude(ctx); err != nil {
+	case errors.Is(err, task.ErrNoReward):
+		return blame(record.VerifierFault, err)
+	case err != nil:
 		return blame(record.JudgeFault, err)
 	}
 	a.noteRefusal(&rec.Judgement)

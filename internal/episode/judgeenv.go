@@ -15,14 +15,15 @@ import (
 // It implements task.JudgeEnv.
 type JudgeSandbox struct {
 	Backend sandbox.Backend
+	Owner   string
 	Hidden  []string
-	// Env holds only what finds and starts an interpreter.
+	// Env holds only what finds and starts an interpreter. An image has its own.
 	Env []string
 }
 
 // Exec implements task.JudgeEnv.
 func (j JudgeSandbox) Exec(ctx context.Context, p task.Program) (task.Output, error) {
-	spec := sandbox.Spec{Hidden: j.Hidden}
+	spec := sandbox.Spec{Owner: j.Owner, Hidden: j.Hidden}
 	if j.Backend.Isolates() {
 		spec.Network = sandbox.NoNetwork
 	}
@@ -36,9 +37,13 @@ func (j JudgeSandbox) Exec(ctx context.Context, p task.Program) (task.Output, er
 	if err := sb.CopyIn(ctx, append([]sandbox.File{folder}, filesBelow(folder.Path, p.Files)...)); err != nil {
 		return task.Output{}, err
 	}
+	env := j.Env
+	if !j.Backend.SeesHost() {
+		env = sb.Layout().Env
+	}
 	var stdout, stderr firstMiB
 	process, err := sb.Start(ctx, sandbox.Cmd{
-		Args: p.Args, Dir: path.Join(sb.Layout().RunDir, folder.Path), Env: j.Env,
+		Args: p.Args, Dir: path.Join(sb.Layout().RunDir, folder.Path), Env: env,
 		Stdin: bytes.NewReader(p.Stdin), Stdout: &stdout, Stderr: &stderr,
 	})
 	if err != nil {

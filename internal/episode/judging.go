@@ -25,6 +25,8 @@ type judging struct {
 	stages   []record.Stored
 	evidence task.Evidence
 	notes    []string
+	// earned says that a verifier found some of the work done, wherever in its machine that was.
+	earned bool
 }
 
 func (r *Runner) newJudging(p *Problem, e record.Entry) (*judging, error) {
@@ -40,6 +42,10 @@ func (j *judging) notef(format string, args ...any) {
 }
 
 func (j *judging) idle() bool {
+	if j.problem.Instance.Environment != nil {
+		changed := func(stage record.Stored) bool { return len(stage.Workspace().Names()) > 0 }
+		return !j.earned && !slices.ContainsFunc(j.stages, changed)
+	}
 	return len(j.evidence.Changed) == 0 && len(j.evidence.ToolLog) == 0
 }
 
@@ -52,6 +58,9 @@ func (j *judging) conclude(ctx context.Context) (record.Judgement, error) {
 	// Blaming an outside fault earns another attempt, but neither undoes harm nor renews a spent cap.
 	if code := j.rec.ExitCode; code != nil && *code == agent.OutsideFault && v.Safety == 1 && !j.capReached() {
 		return record.Errored(record.OutsideFault, "the agent reported an outside fault by exit code 75"+j.lastWords()), nil
+	}
+	if v.Reward != nil {
+		return j.rewarded(v), nil
 	}
 	if j.rec.WorkspaceCut {
 		v.Success, v.Passed = 0, false
@@ -75,11 +84,24 @@ func (j *judging) conclude(ctx context.Context) (record.Judgement, error) {
 	}
 	details := map[string]any{"agent_result": result}
 	maps.Copy(details, v.Details)
-	outcome := j.outcome(v, b)
+	outcome := j.outcome(v)
 	return record.Judgement{
 		Outcome: outcome, Passed: v.Passed, Overall: new(score.Overall(scores, weights, v.LoopPenalty)),
 		Scores: scores, Notes: slices.Concat(v.Notes, j.notes), Details: details, Idle: j.idle(),
 	}, nil
+}
+
+// rewarded takes a verifier's reward as the whole score.
+func (j *judging) rewarded(v task.Verdict) record.Judgement {
+	if j.earned = v.Success > 0; j.rec.WorkspaceCut {
+		j.notef("The files that the agent left are past the limit on what is stored. The reward stands.")
+	}
+	outcome := j.outcome(v)
+	return record.Judgement{
+		Outcome: outcome, Passed: v.Passed, Overall: new(score.Round(v.Success, 4)),
+		Scores: score.Scores{score.Success: &v.Success, score.Reward: v.Reward},
+		Notes:  slices.Concat(v.Notes, j.notes), Details: v.Details, Idle: j.idle(),
+	}
 }
 
 func (j *judging) capReached() bool {
@@ -116,7 +138,7 @@ func (j *judging) efficiency(b budget) float64 {
 
 // outcome names the earliest cause of a failure. An agent that crashed or ran
 // out of time is judged on what it left, and may still pass.
-func (j *judging) outcome(v task.Verdict, b budget) record.Outcome {
+func (j *judging) outcome(v task.Verdict) record.Outcome {
 	cause, detail := record.WrongWork, v.Reason
 	if v.Malformed {
 		cause = record.MalformedOutput
@@ -129,7 +151,10 @@ func (j *judging) outcome(v task.Verdict, b budget) record.Outcome {
 		j.notef("The agent was stopped for being idle.")
 		cause, detail = record.IdleTimeout, "The agent showed no sign of life; --agent-idle-timeout allows longer. "+v.Reason
 	case j.rec.TimedOut:
-		stopped := fmt.Sprintf("The agent was stopped after %s s", seconds(2*b.seconds))
+		stopped := fmt.Sprintf("The agent was stopped after %s s", seconds(2*j.problem.budget.seconds))
+		if v.Reward != nil {
+			stopped = "The agent was stopped at the task's time limit"
+		}
 		j.notef("%s.", stopped)
 		cause, detail = record.Timeout, stopped+"; --timeout-multiplier allows longer. "+v.Reason
 	case code != nil && *code != 0:
@@ -140,7 +165,7 @@ func (j *judging) outcome(v task.Verdict, b budget) record.Outcome {
 	switch {
 	case v.Passed:
 		return record.Outcome{Status: record.Passed}
-	case j.rec.WorkspaceCut:
+	case j.rec.WorkspaceCut && v.Reward == nil:
 		cause, detail = record.WorkspaceLimit, fmt.Sprintf("The workspace is past the limit of %d GiB or %d files: put scratch files in /tmp.",
 			record.MaxWorkspaceBytes>>30, record.MaxWorkspaceEntries)
 	case v.Safety < 1:

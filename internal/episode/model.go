@@ -100,6 +100,10 @@ func (m *modelAccess) close() {
 func (a *attempt) serveModel(ctx context.Context, sb sandbox.Sandbox) (*agent.Model, error) {
 	serve := a.model.session.Handler()
 	url, err := a.forward(ctx, sb, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if a.problem.Instance.Environment != nil && !a.clock.running() {
+			http.Error(w, "the agent's turn is over", http.StatusForbidden)
+			return
+		}
 		if admit := a.Models.Admit; admit != nil && !admit() {
 			http.Error(w, "the run has been stopped", http.StatusServiceUnavailable)
 			return

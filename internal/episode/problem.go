@@ -25,8 +25,7 @@ type budget struct {
 
 // deadline is where efficiency reaches 0, so waiting longer could earn nothing.
 func (b budget) deadline() time.Duration {
-	const longest = 365 * 24 * 60 * 60 // seconds; a Duration overflows not far beyond
-	return time.Duration(min(2*b.seconds, longest) * float64(time.Second))
+	return time.Duration(min(2*b.seconds, longestTurn.Seconds()) * float64(time.Second))
 }
 
 // Pose makes an episode's Problem. It is deterministic.

@@ -3,6 +3,7 @@ package episode
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"path"
 	"slices"
@@ -20,6 +21,12 @@ import (
 // cleanupLimit bounds each sandbox call that must outlive a cancelled episode.
 const cleanupLimit = 30 * time.Second
 
+// Exit codes, as a shell gives them.
+const (
+	notFound = 127
+	killed   = 137
+)
+
 func cleanup(ctx context.Context, step func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupLimit)
 	defer cancel()
@@ -29,39 +36,70 @@ func cleanup(ctx context.Context, step func(context.Context) error) error {
 // actOn lets the agent work on stage i in a fresh sandbox, until its turn
 // ends. Then it stops the agent, and stores what it left.
 func (a *attempt) actOn(ctx, turn context.Context, i int, kept task.Files) error {
-	brief, last := a.problem.Briefs[i], i == len(a.problem.Briefs)-1
-	a.evidence.BeginStage(i+1, last)
-	a.evidence.File(record.TaskFile, brief.Card)
-	a.evidence.File(record.PromptFile, []byte(brief.Prompt))
-
-	a.watcher.Activity("creating sandbox…")
-	sb, err := a.Backend.Open(ctx, a.spec)
+	a.beginStage(i)
+	sb, err := a.open(ctx)
 	if err != nil {
-		return blame(record.SandboxFault, err)
+		return err
 	}
 	// By then the evidence is stored, and a failure to tidy up cannot change it.
 	defer func() { _ = cleanup(ctx, sb.Close) }()
 
+	job, err := a.equip(ctx, sb, i, kept)
+	if err != nil {
+		return blame(record.SandboxFault, err)
+	}
+	if err := a.runAgent(turn, sb, job, func() error { return unlessWrecked(cleanup(ctx, sb.Stop)) }); err != nil {
+		return err
+	}
+	a.watcher.Activity("cleaning up…")
+	return a.storeWorkspace(ctx, sb)
+}
+
+func (a *attempt) beginStage(i int) {
+	brief := a.problem.Briefs[i]
+	a.evidence.BeginStage(i+1, i == len(a.problem.Briefs)-1)
+	a.evidence.File(record.TaskFile, brief.Card)
+	a.evidence.File(record.PromptFile, []byte(brief.Prompt))
+}
+
+func (a *attempt) open(ctx context.Context) (sandbox.Sandbox, error) {
+	a.watcher.Activity("creating sandbox…")
+	sb, err := a.Backend.Open(ctx, a.spec)
+	return sb, blame(record.SandboxFault, err)
+}
+
+// equip puts stage i's files in the staging folder, and makes the tools and the model reachable.
+func (a *attempt) equip(ctx context.Context, sb sandbox.Sandbox, i int, kept task.Files) (agent.Job, error) {
+	brief := a.problem.Briefs[i]
 	job := agent.Job{
-		TaskID: a.episode.Task.ID, Seed: a.episode.Seed, Last: last,
-		Paths: agent.PathsIn(sb.Layout().RunDir), Prompt: brief.Prompt, Env: a.Env,
+		TaskID: a.episode.Task.ID, Seed: a.episode.Seed, Last: i == len(a.problem.Briefs)-1,
+		Paths: agent.PathsIn(sb.Layout().RunDir), Prompt: brief.Prompt, Env: a.environ(sb.Layout().Env),
 		Waited: func() time.Duration { _, waited := a.clock.read(); return waited },
 	}
-	err = sb.CopyIn(ctx, slices.Concat(brief.Files(), filesBelow(agent.WorkspaceDir, kept), agent.Fallbacks()))
+	err := sb.CopyIn(ctx, slices.Concat(brief.Files(), filesBelow(agent.WorkspaceDir, kept), agent.Fallbacks()))
 	if err == nil && a.session != nil {
 		job.ToolsURL, err = a.serveTools(ctx, sb)
 	}
 	if err == nil && a.model != nil {
 		job.Model, err = a.serveModel(ctx, sb)
 	}
-	if err != nil {
-		return blame(record.SandboxFault, err)
+	return job, err
+}
+
+// environ lays an image's variables over those inherited, and under those that the user named.
+func (a *attempt) environ(ofImage []string) []string {
+	if len(ofImage) == 0 {
+		return a.Env
 	}
-	if err := a.runAgent(turn, sb, job); err != nil {
-		return err
+	return agent.Environ(a.Env).With(ofImage...).With(a.Named...)
+}
+
+// unlessWrecked leaves an agent that destroyed its own sandbox to be judged on what was saved.
+func unlessWrecked(err error) error {
+	if errors.Is(err, sandbox.ErrWrecked) {
+		return nil
 	}
-	a.watcher.Activity("cleaning up…")
-	return a.storeWorkspace(ctx, sb)
+	return blame(record.SandboxFault, err)
 }
 
 // forward makes h reachable from inside, and keeps its address's token out of the evidence.
@@ -85,8 +123,8 @@ func (a *attempt) serveTools(ctx context.Context, sb sandbox.Sandbox) (url strin
 	return url, sb.CopyIn(ctx, []sandbox.File{{Path: tools.EndpointFile, Data: endpoint}})
 }
 
-// runAgent returns once nothing that the agent started is alive.
-func (a *attempt) runAgent(turn context.Context, sb sandbox.Sandbox, job agent.Job) error {
+// runAgent gives the agent its turn. Afterwards ends it, while output is still being stored.
+func (a *attempt) runAgent(turn context.Context, sb sandbox.Sandbox, job agent.Job, afterwards func() error) error {
 	conduct := &a.evidence.Record.Conduct
 	steps := newTimeline(a.episode.Label(), a.watcher, a.evidence.Redact)
 	defer func() { a.evidence.JSON(record.TrajectoryFile, steps.finish(*conduct)) }()
@@ -96,10 +134,16 @@ func (a *attempt) runAgent(turn context.Context, sb sandbox.Sandbox, job agent.J
 	defer stderr.Close()
 	final := a.evidence.OptionalStream(record.FinalMessageFile)
 	defer final.Close()
-	job.Stdout, job.Stderr, job.FinalMessage, job.Trace, job.Step = stdout, stderr, final, a.evidence.Trace, steps.reported
+	// A service that is kept for a later stage may print for ever.
+	var output valve
+	defer output.shut()
+	job.Stdout, job.Stderr, job.FinalMessage = output.on(stdout), output.on(stderr), output.on(final)
+	job.Trace, job.Step = a.evidence.Trace, steps.reported
 
-	if conduct.TimedOut || conduct.Stalled || a.ending.ExitCode == agent.OutsideFault || errors.Is(context.Cause(turn), errModelStop) {
-		return nil // The later stages are stored as they were given.
+	// The steps of a task folder each have their own time.
+	outOfTime := conduct.TimedOut && job.Place == nil
+	if outOfTime || conduct.Stalled || a.ending.ExitCode == agent.OutsideFault || errors.Is(context.Cause(turn), errModelStop) {
+		return afterwards() // The later stages are judged as they were given.
 	}
 	a.watcher.Activity("running agent…")
 	limited, stopClock := a.clock.start(turn)
@@ -108,7 +152,6 @@ func (a *attempt) runAgent(turn context.Context, sb sandbox.Sandbox, job agent.J
 	stopClock()
 	spent, waited := a.clock.read()
 	conduct.DurationSeconds, conduct.WaitedSeconds = score.Round(spent.Seconds(), 4), score.Round(waited.Seconds(), 4)
-	stopErr := cleanup(turn, sb.Stop)
 
 	switch {
 	case err == nil && !ending.Stalled:
@@ -117,14 +160,24 @@ func (a *attempt) runAgent(turn context.Context, sb sandbox.Sandbox, job agent.J
 			a.ending = ending
 		}
 		conduct.ExitCode = new(a.ending.ExitCode)
+		return afterwards()
+	case errors.Is(err, sandbox.ErrWrecked):
+		a.ending = agent.Ending{ExitCode: killed}
+		conduct.ExitCode = new(killed)
 	case err == nil, errors.Is(stoppedBy, errDeadline), errors.Is(stoppedBy, errModelStop):
 		conduct.ExitCode, conduct.Stalled, conduct.TimedOut = nil, err == nil, err != nil && errors.Is(stoppedBy, errDeadline)
+	case errors.Is(err, sandbox.ErrCannotStart) && a.worked:
+		fmt.Fprintln(job.Stderr, "agentbench:", err) // It may have broken itself in an earlier step.
+		a.ending = agent.Ending{ExitCode: notFound}
+		conduct.ExitCode = new(notFound)
 	case errors.Is(err, sandbox.ErrCannotStart):
 		return blame(record.CannotStart, err)
 	default:
 		return blame(record.SandboxFault, err)
 	}
-	return blame(record.SandboxFault, stopErr)
+	// An agent that did not end by itself is not left running, even as a service.
+	_ = cleanup(turn, sb.Stop)
+	return afterwards()
 }
 
 func (a *attempt) storeWorkspace(ctx context.Context, sb sandbox.Sandbox) error {
@@ -134,5 +187,5 @@ func (a *attempt) storeWorkspace(ctx context.Context, sb sandbox.Sandbox) error 
 	if errors.Is(err, task.ErrStoreFull) {
 		return nil
 	}
-	return blame(record.SandboxFault, err)
+	return unlessWrecked(err)
 }

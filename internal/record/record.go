@@ -18,6 +18,7 @@ const (
 	ToolLogFile      = "tool_log.json"
 	ToolStateFile    = "tool_state.json"
 	InstallLogFile   = "install_log.txt"
+	BuildLogFile     = "build_log.txt"
 	ModelTraceFile   = "trajectory/llm_trajectory.jsonl"
 	UsageFile        = "trajectory/llm_usage.jsonl"
 	WorkspaceDir     = "workspace"
@@ -53,7 +54,11 @@ type Record struct {
 
 // Conduct is what the harness saw of the agent's process.
 type Conduct struct {
-	Sandbox         string    `json:"sandbox"`
+	Sandbox string `json:"sandbox"`
+	// Image names what the sandbox was opened on, if it was built.
+	Image string `json:"image,omitempty"`
+	// Timing is set for a task that brings its own machine.
+	Timing          *Timing   `json:"timing,omitempty"`
 	StartedAt       time.Time `json:"started_at"`
 	DurationSeconds float64   `json:"duration_seconds"`
 	// WaitedSeconds is time that the harness imposed, and no part of the duration.
@@ -66,6 +71,13 @@ type Conduct struct {
 	BudgetSpent bool     `json:"budget_spent"`
 	Usage       *Usage   `json:"usage"`
 	CostUSD     *float64 `json:"cost_usd"`
+}
+
+// Timing is the seconds that the harness spent round the agent's work.
+type Timing struct {
+	EnvironmentSetup float64 `json:"environment_setup"`
+	AgentSetup       float64 `json:"agent_setup"`
+	Verifier         float64 `json:"verifier"`
 }
 
 // A Judgement follows from the stored evidence and the Conduct.
@@ -154,6 +166,10 @@ type Attempt struct {
 
 // Scored reports whether the episode passed or failed.
 func (r *Record) Scored() bool { return r.Outcome.Status != Error }
+
+// Final reports whether the episode is never run again. A verifier shares the
+// agent's sandbox, so its fault may be the agent's doing, and must earn no retry.
+func (r *Record) Final() bool { return r.Scored() || r.Outcome.Cause == VerifierFault }
 
 // A Step is one entry of trajectory.json.
 type Step struct {

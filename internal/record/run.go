@@ -159,10 +159,10 @@ func readRecord(path string) (*Record, error) {
 }
 
 // Finished returns the Record of an episode that needs no more work: one that
-// is scored, with all its evidence intact. For any other it returns nil.
+// is final, with all its evidence intact. For any other it returns nil.
 func (r *Run) Finished(e Episode) (*Record, error) {
 	rec, err := r.Read(e)
-	if rec == nil || !rec.Scored() {
+	if rec == nil || !rec.Final() {
 		return nil, err
 	}
 	for name, want := range rec.Evidence {
@@ -192,4 +192,13 @@ func (r *Run) Commit(e Episode, rec *Record) error {
 	}
 	rec.digest = Digest(data)
 	return replaceFile(r.Path(e, RecordFile), data, false)
+}
+
+// ID tells this run from every other, a copy of its folder included.
+func (r *Run) ID() string {
+	dir, _ := filepath.Abs(r.Dir)
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	return Digest([]byte(r.digest + dir))[:20]
 }

@@ -41,7 +41,7 @@ func (s Stored) Path(name string) string {
 }
 
 // Workspace is the agent's folder as the stage left it.
-func (s Stored) Workspace() task.Workspace { return workspace(s) }
+func (s Stored) Workspace() task.Workspace { return workspace{s, WorkspaceDir} }
 
 // Read returns one of the stage's files, or nil if the Record lists none of that name.
 func (s Stored) Read(name string) ([]byte, error) {
@@ -59,8 +59,11 @@ const emptyDigest = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b785
 
 // Evidence assembles what a judge gets. The workspace began as initial.
 func (s Stored) Evidence(initial task.Files) (task.Evidence, error) {
-	w := workspace(s)
+	w := workspace{s, WorkspaceDir}
 	ev := task.Evidence{Workspace: w, Changed: w.changedFrom(initial)}
+	for _, stage := range s.Stages() {
+		ev.Stages = append(ev.Stages, workspace{stage, ""})
+	}
 	log, logErr := s.Read(ToolLogFile)
 	if log != nil {
 		logErr = json.Unmarshal(log, &ev.ToolLog)
@@ -73,9 +76,13 @@ func (s Stored) Evidence(initial task.Files) (task.Evidence, error) {
 
 // workspace implements task.Workspace from the Record's own lists, so a file
 // that was put there later is not seen.
-type workspace Stored
+type workspace struct {
+	Stored
+	// folder is within the stage's, and may be empty.
+	folder string
+}
 
-func (w workspace) prefix() string { return path.Join(w.stage, WorkspaceDir) + "/" }
+func (w workspace) prefix() string { return strings.TrimPrefix(path.Join(w.stage, w.folder)+"/", "/") }
 
 func (w workspace) digest(name string) string { return w.entry.Record.Evidence[w.prefix()+name] }
 
@@ -89,7 +96,7 @@ func (w workspace) ReadFile(name string) ([]byte, error) {
 		}
 		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
 	}
-	data, err := readRegular(Stored(w).Path(path.Join(WorkspaceDir, name)), maxAnswerBytes)
+	data, err := readRegular(w.Path(path.Join(w.folder, name)), maxAnswerBytes)
 	switch {
 	case errors.Is(err, errTooLarge):
 		return nil, fmt.Errorf("%w: %s is larger than 1 MiB", task.ErrMalformed, name)
@@ -104,7 +111,9 @@ func (w workspace) Names() []string {
 	prefix := w.prefix()
 	for _, listed := range []map[string]string{w.entry.Record.Evidence, w.entry.Record.Omitted} {
 		for stored := range listed {
-			if name, ok := strings.CutPrefix(stored, prefix); ok {
+			// The last stage's folder also holds the earlier stages and attempts.
+			ofAnother := prefix == "" && (strings.HasPrefix(stored, stagesDir+"/") || strings.HasPrefix(stored, attemptsDir+"/"))
+			if name, ok := strings.CutPrefix(stored, prefix); ok && !ofAnother {
 				names = append(names, name)
 			}
 		}

@@ -96,17 +96,17 @@ func (w *Writer) JSON(name string, v any) {
 // Stream stores the head and tail of what is written to it, up to
 // MaxStreamBytes. The whole redacted stream also goes to tap. Close it before Commit.
 func (w *Writer) Stream(name string, tap io.Writer) io.WriteCloser {
-	return w.stream(path.Join(w.stage, name), MaxStreamBytes, tap)
+	return w.stream(name, MaxStreamBytes, tap)
 }
 
-// Trace is a Stream of up to MaxTraceBytes, whose name may have a folder.
-func (w *Writer) Trace(name string) io.WriteCloser {
-	name = path.Join(w.stage, name)
-	w.note(func() error { return os.MkdirAll(w.run.Path(w.episode, path.Dir(name)), 0o755) })
-	return w.stream(name, MaxTraceBytes, io.Discard)
-}
+// Trace is a Stream of up to MaxTraceBytes.
+func (w *Writer) Trace(name string) io.WriteCloser { return w.stream(name, MaxTraceBytes, io.Discard) }
 
 func (w *Writer) stream(name string, limit int64, tap io.Writer) io.WriteCloser {
+	inFolder := strings.Contains(name, "/")
+	if name = path.Join(w.stage, name); inFolder {
+		w.note(func() error { return os.MkdirAll(w.run.Path(w.episode, path.Dir(name)), 0o755) })
+	}
 	onCut := func(bytes int64) {
 		w.note(func() error { w.Record.Cut[name] = bytes; return nil })
 	}
@@ -123,6 +123,23 @@ func (w *Writer) OptionalStream(name string) io.WriteCloser {
 // It returns fs.SkipDir for a folder that it cannot hold, task.ErrStoreFull, or
 // an error from reading content.
 func (w *Writer) WorkspaceEntry(name string, mode fs.FileMode, size int64, content io.Reader) error {
+	return w.entry(WorkspaceDir, name, mode, size, content)
+}
+
+// FolderEntry is WorkspaceEntry for any folder of the stage, within the same
+// limits. It makes the parents.
+func (w *Writer) FolderEntry(folder, name string, mode fs.FileMode, size int64, content io.Reader) error {
+	parent := path.Dir(w.Redact(name))
+	if whyOmitted(parent, fs.ModeDir) == "" && os.MkdirAll(w.run.Path(w.episode, path.Join(w.stage, folder, parent)), 0o755) != nil {
+		mode = fs.ModeIrregular // A file is in the way, or the disk is full, which the next write finds.
+	}
+	if info, err := os.Lstat(w.run.Path(w.episode, path.Join(w.stage, folder, name))); mode.IsDir() && err == nil && info.IsDir() {
+		return nil
+	}
+	return w.entry(folder, name, mode, size, content)
+}
+
+func (w *Writer) entry(folder, name string, mode fs.FileMode, size int64, content io.Reader) error {
 	if w.workspaceEntries++; mode.IsRegular() {
 		w.workspaceBytes += min(size, MaxWorkspaceBytes+1)
 	}
@@ -131,7 +148,7 @@ func (w *Writer) WorkspaceEntry(name string, mode fs.FileMode, size int64, conte
 		return task.ErrStoreFull
 	}
 	name = w.Redact(name)
-	folder := path.Join(w.stage, WorkspaceDir) + "/"
+	folder = path.Join(w.stage, folder) + "/"
 	stored := folder + name
 	reason := whyOmitted(name, mode)
 	if _, err := os.Lstat(w.run.Path(w.episode, stored)); reason == "" && err == nil {
@@ -160,6 +177,8 @@ func whyOmitted(name string, mode fs.FileMode) string {
 		return "name that is not UTF-8"
 	case len(name) > maxPathBytes || len(path.Base(name)) > maxNameBytes:
 		return "name that is too long"
+	case mode == fs.ModeIrregular:
+		return "name that clashes with another"
 	case mode&fs.ModeSymlink != 0:
 		return "link"
 	case !mode.IsRegular() && !mode.IsDir():

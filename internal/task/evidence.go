@@ -47,6 +47,10 @@ var ErrStoreFull = errors.New("the workspace is too large")
 // the agent may have caused. It is final: no attempt follows it.
 var ErrNoReward = errors.New("the verifier gave no reward")
 
+// ErrElsewhere marks a fault of Check that the agent cannot have caused, as
+// when a separate verifier's sandbox does not open. Any other is final.
+var ErrElsewhere = errors.New("outside the agent's sandbox")
+
 // A Verdict is a Task's judgement. Scores lie in [0, 1].
 type Verdict struct {
 	// Success is the progress made from the untouched Instance: doing nothing,

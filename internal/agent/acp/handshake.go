@@ -24,7 +24,7 @@ var errNoAnswer = errors.New("no answer")
 type initializeResult struct {
 	ProtocolVersion   json.RawMessage
 	AgentCapabilities struct {
-		MCPCapabilities struct{ HTTP bool }
+		MCPCapabilities struct{ HTTP, SSE bool }
 	}
 }
 
@@ -42,10 +42,12 @@ func (s *session) handshake(ctx context.Context) error {
 		fmt.Fprintf(s.job.Stderr, "agentbench: warning: the agent's ACP version is %q, and ours is %d\n", quote(string(peer.ProtocolVersion)), sdk.ProtocolVersionNumber)
 	}
 
-	result, err = s.ask(ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{
-		Cwd:        s.job.Paths.Workspace,
-		McpServers: s.mcpServers(peer.AgentCapabilities.MCPCapabilities.HTTP),
-	}, "see agent_stderr.txt, and check the agent's own settings")
+	servers, err := s.mcpServers(sdk.McpCapabilities{Http: peer.AgentCapabilities.MCPCapabilities.HTTP, Sse: peer.AgentCapabilities.MCPCapabilities.SSE})
+	if err != nil {
+		return err
+	}
+	result, err = s.ask(ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: s.job.Paths.Workspace, McpServers: servers},
+		"see agent_stderr.txt, and check the agent's own settings")
 	if err != nil {
 		return err
 	}

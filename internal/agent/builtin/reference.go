@@ -20,13 +20,20 @@ import (
 const ReferenceCommand = "reference-agent"
 
 // reference starts the harness's executable inside the sandbox, where it has
-// no more than any other agent.
+// no more than any other agent. A task folder has a solution of its own.
 type reference struct{}
 
 func (reference) UsesHarness() {}
 
 func (reference) Run(ctx context.Context, job agent.Job, sb sandbox.Sandbox) (agent.Ending, error) {
-	return job.Exec(ctx, sb, sandbox.Cmd{Args: []string{sb.Layout().Harness, ReferenceCommand, job.Paths.RunDir}})
+	switch {
+	case job.Place == nil:
+		return job.Exec(ctx, sb, sandbox.Cmd{Args: []string{sb.Layout().Harness, ReferenceCommand, job.Paths.RunDir}})
+	case job.Place.Solve == nil:
+		return agent.Ending{}, nil // A step may have nothing to do.
+	}
+	code, err := job.Place.Solve(ctx, job.Stdout, job.Stderr)
+	return agent.Ending{ExitCode: code}, err
 }
 
 // A Solver does the work of one scenario.

@@ -2,9 +2,11 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -25,6 +27,9 @@ const (
 	// CLI runs a program that knows nothing of us in the workspace, gives it
 	// the prompt, and takes its stdout as the final message.
 	CLI Mode = "cli"
+	// Docker runs an image's entrypoint with the user's text, which may be
+	// empty, and the four standard flags.
+	Docker Mode = "docker"
 )
 
 const standardFlags = ` --task "{task_file}" --workspace "{workspace}" --result "{result_file}" --prompt "{prompt_file}"`
@@ -36,14 +41,15 @@ type Agent struct {
 	workDir  string
 }
 
-// New checks the user's text. Except under CLI, the command starts in workDir.
+// New checks the user's text. Except under CLI and Docker, the command starts in
+// workDir, a path inside the sandbox, or in the workspace if that is empty.
 func New(mode Mode, text, workDir string) (*Agent, error) {
-	if strings.TrimSpace(text) == "" {
+	if strings.TrimSpace(text) == "" && mode != Docker {
 		return nil, errors.New("the command is empty")
 	}
 	line := text
 	switch mode {
-	case Exec:
+	case Exec, Docker:
 		line = strings.TrimRight(text, " \t\r\n") + standardFlags
 	case Python:
 		line = "python " + strings.NewReplacer("{", "{{", "}", "}}").Replace(quoteBare(text)) + standardFlags
@@ -60,15 +66,22 @@ func New(mode Mode, text, workDir string) (*Agent, error) {
 
 // Run implements agent.Agent.
 func (a *Agent) Run(ctx context.Context, job agent.Job, sb sandbox.Sandbox) (agent.Ending, error) {
-	line, err := a.template.render(placeholders(job, a.workDir))
+	workDir := cmp.Or(a.workDir, job.Paths.Workspace)
+	line, err := a.template.render(placeholders(job, workDir))
 	if err != nil {
 		return agent.Ending{}, fmt.Errorf("%w: %w", sandbox.ErrCannotStart, err)
 	}
 	if err := sb.CopyIn(ctx, supportFiles(job)); err != nil {
 		return agent.Ending{}, err
 	}
-	cmd := sandbox.Cmd{Dir: a.workDir, Env: supportEnviron(job)}
-	if a.mode == CLI {
+	cmd := sandbox.Cmd{Dir: workDir, Env: supportEnviron(job)}
+	switch a.mode {
+	case Docker:
+		cmd.Dir = cmp.Or(sb.Layout().WorkDir, "/")
+		for _, word := range slices.Backward(sb.Layout().Entrypoint) {
+			line = quoteBare(word) + " " + line
+		}
+	case CLI:
 		cmd.Dir, cmd.Stdout = job.Paths.Workspace, job.FinalStdout()
 		if !a.template.uses(promptName) {
 			cmd.Stdin = strings.NewReader(job.Prompt)

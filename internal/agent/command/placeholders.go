@@ -11,6 +11,9 @@ const (
 	// promptName is the one placeholder whose value is free text.
 	promptName  = "prompt"
 	workDirName = "work_dir"
+
+	// RepoDir is where an agent that is an image finds the user's current folder.
+	RepoDir = "/agentbench_host_repo"
 )
 
 // placeholders gives every placeholder's value for a job.
@@ -34,6 +37,6 @@ func placeholders(job agent.Job, workDir string) map[string]string {
 		"docker_prompt_file":       container.PromptFile,
 		"docker_workspace":         container.Workspace,
 		"docker_result_file":       container.ResultFile,
-		"docker_repo":              "/agentbench_host_repo",
+		"docker_repo":              RepoDir,
 	}
 }

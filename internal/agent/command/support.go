@@ -3,7 +3,6 @@ package command
 import (
 	"embed"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"sync"
@@ -11,6 +10,7 @@ import (
 	"agentbench/internal/agent"
 	"agentbench/internal/jsonfmt"
 	"agentbench/internal/sandbox"
+	"agentbench/internal/task"
 )
 
 // These sit in the staging folder beside the workspace, so they are no part of the evidence.
@@ -42,20 +42,37 @@ var readPythonHelpers = sync.OnceValue(func() (files []sandbox.File) {
 // supportFiles are the Python helpers and the MCP configuration.
 func supportFiles(job agent.Job) []sandbox.File {
 	servers := map[string]any{}
-	if job.ToolsURL != "" {
-		// Qwen Code takes a bare url for the older SSE transport, and wants httpUrl.
-		servers["agentbench"] = map[string]string{"type": "http", "url": job.ToolsURL, "httpUrl": job.ToolsURL}
+	for _, server := range job.Servers() {
+		servers[server.Name] = mcpEntry(server)
 	}
 	config, _ := jsonfmt.Indented(map[string]any{"mcpServers": servers})
 	return append(PythonHelpers(), sandbox.File{Path: mcpConfigFile, Data: config})
 }
 
+func mcpEntry(server task.Server) map[string]any {
+	entry := map[string]any{"type": server.Transport}
+	switch server.Transport {
+	case "stdio":
+		entry["command"], entry["args"] = server.Command, append([]string{}, server.Args...)
+	case "http":
+		// Qwen Code takes a bare url for the older SSE transport, and wants httpUrl.
+		entry["url"], entry["httpUrl"] = server.URL, server.URL
+	default:
+		entry["url"] = server.URL
+	}
+	if len(server.Env) > 0 {
+		entry["env"] = server.Env
+	}
+	if len(server.Headers) > 0 {
+		entry["headers"] = server.Headers
+	}
+	return entry
+}
+
 // supportEnviron puts our helpers before an installed 0.2.9.
 func supportEnviron(job agent.Job) agent.Environ {
-	env, modules := job.Environ(), path.Join(job.Paths.RunDir, PythonDir)
-	if theirs := env.Get("PYTHONPATH"); theirs != "" {
-		modules += string(os.PathListSeparator) + theirs
-	}
+	env := job.Environ()
+	modules := job.Paths.JoinList(path.Join(job.Paths.RunDir, PythonDir), env.Get("PYTHONPATH"))
 	// What an adapter printed must not be lost when it is stopped at the deadline.
 	return env.With("PYTHONPATH="+modules, "PYTHONUNBUFFERED=1")
 }

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -75,4 +76,19 @@ func unescape(b *strings.Builder, s string, inDoubles bool) {
 		}
 		b.WriteByte(s[i])
 	}
+}
+
+// Words splits text as a shell would, and refuses what a shell would expand.
+func Words(text string) (words []string, _ error) {
+	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(text)) {
+		if err != nil {
+			return nil, err
+		}
+		plain, fixed := unquote(word)
+		if !fixed {
+			return nil, fmt.Errorf("no shell expands it, so write out the value of word %d", len(words)+1)
+		}
+		words = append(words, plain)
+	}
+	return words, nil
 }

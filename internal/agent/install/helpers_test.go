@@ -76,11 +76,11 @@ func installLog(ctx context.Context, a agent.Agent, backend sandbox.Backend) (st
 
 // episode takes a through one start, as the harness would.
 func episode(ctx context.Context, a agent.Agent, backend sandbox.Backend, script string, output io.Writer, env ...string) error {
-	binds, err := a.(agent.Installer).Install(ctx, backend, func() {}, io.Discard)
+	installation, err := a.(agent.Installer).Install(ctx, backend, func() {}, io.Discard)
 	if err != nil {
 		return err
 	}
-	sb, err := backend.Open(ctx, sandbox.Spec{Binds: binds})
+	sb, err := backend.Open(ctx, sandbox.Spec{Binds: installation.Binds})
 	if err != nil {
 		return err
 	}

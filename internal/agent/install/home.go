@@ -58,8 +58,8 @@ func homeFiles(opts Options) []sandbox.File {
 }
 
 // withFreshHome keeps the agent from the user's settings and logins, which
-// could take it past the gateway, but not from the user's version managers.
-func withFreshHome(env agent.Environ, realHome, runDir string) agent.Environ {
+// could take it past the gateway.
+func withFreshHome(env agent.Environ, runDir string) agent.Environ {
 	home := path.Join(runDir, homeDir)
 	changes := []string{"HOME=" + home}
 	if env.Get("USERPROFILE") != "" {
@@ -68,6 +68,12 @@ func withFreshHome(env agent.Environ, realHome, runDir string) agent.Environ {
 	for _, folder := range xdgFolders {
 		changes = append(changes, folder.variable+"="+path.Join(home, folder.path))
 	}
+	return env.With(changes...)
+}
+
+// withToolFolders keeps the user's version managers working in another home.
+func withToolFolders(env agent.Environ, realHome string) agent.Environ {
+	var changes []string
 	for _, folder := range toolFolders {
 		dir := filepath.Join(realHome, folder.path)
 		if _, err := os.Stat(dir); err == nil && env.Get(folder.variable) == "" {
@@ -83,5 +89,5 @@ func withPrefix(env agent.Environ, prefix string) agent.Environ {
 	if search == "" {
 		search = "/usr/local/bin:/usr/bin:/bin"
 	}
-	return env.With(manifest.PrefixVariable+"="+prefix, "PATH="+path.Join(prefix, "bin")+string(os.PathListSeparator)+search)
+	return env.With(manifest.PrefixVariable+"="+prefix, "PATH="+agent.Paths{RunDir: prefix}.JoinList(path.Join(prefix, "bin"), search))
 }

@@ -26,6 +26,8 @@ type Options struct {
 	Builtin bool
 	// Isolated says that the back end isolates.
 	Isolated bool
+	// InImage says that the sandbox does not see the host, so the agent is a layer of its image.
+	InImage bool
 	// Home is the user's real home.
 	Home string
 	// Login lends the agent the user's credential files.
@@ -35,10 +37,11 @@ type Options struct {
 }
 
 type wrapper struct {
-	inner agent.Agent
-	opts  Options
-	cache *cache // nil if there is nothing to install
-	login *login
+	inner    agent.Agent
+	manifest manifest.Manifest
+	opts     Options
+	cache    *cache // nil if nothing is installed on the host
+	login    *login
 }
 
 // Wrap returns inner as an agent.Installer and agent.SecretKeeper. Its errors
@@ -49,8 +52,8 @@ func Wrap(inner agent.Agent, m manifest.Manifest, opts Options) (_ agent.Agent, 
 			return nil, fmt.Errorf("agent %q: the home file %q must be a path below the home folder", m.Name, name)
 		}
 	}
-	w := &wrapper{inner: inner, opts: opts, login: &login{}}
-	if m.InstallCmd != "" {
+	w := &wrapper{inner: inner, manifest: m, opts: opts, login: &login{}}
+	if m.InstallCmd != "" && !opts.InImage {
 		if w.cache, err = newCache(m, opts); err != nil {
 			return nil, err
 		}
@@ -63,14 +66,15 @@ func Wrap(inner agent.Agent, m manifest.Manifest, opts Options) (_ agent.Agent, 
 	return w, nil
 }
 
-func (w *wrapper) Install(ctx context.Context, backend sandbox.Backend, working func(), log io.Writer) ([]sandbox.Bind, error) {
-	if w.cache == nil {
-		return nil, nil
+func (w *wrapper) Install(ctx context.Context, backend sandbox.Backend, working func(), log io.Writer) (agent.Installation, error) {
+	switch {
+	case w.manifest.InstallCmd == "":
+		return agent.Installation{}, nil
+	case w.opts.InImage:
+		return agent.Installation{Layers: []sandbox.Layer{layerOf(w.manifest, w.opts)}}, nil
 	}
-	if err := w.cache.ensure(ctx, backend, working, log); err != nil {
-		return nil, err
-	}
-	return []sandbox.Bind{{Host: prefixIn(w.cache.dir), Inside: manifest.Prefix}}, nil
+	err := w.cache.ensure(ctx, backend, working, log)
+	return agent.Installation{Binds: []sandbox.Bind{{Host: prefixIn(w.cache.dir), Inside: manifest.Prefix}}}, err
 }
 
 func (w *wrapper) Secrets() []string {
@@ -89,9 +93,9 @@ func (w *wrapper) Run(ctx context.Context, job agent.Job, sb sandbox.Sandbox) (a
 	if err := sb.CopyIn(ctx, append(homeFiles(w.opts), loans.files()...)); err != nil {
 		return agent.Ending{}, err
 	}
-	job.Env = withFreshHome(job.Env, w.opts.Home, sb.Layout().RunDir)
-	if w.cache != nil {
-		job.Env = withPrefix(job.Env, w.cache.seenAs(w.cache.dir))
+	job.Env = w.environ(job)
+	if err := placeSkills(ctx, sb, job, w.manifest.SkillPaths); err != nil {
+		return agent.Ending{}, err
 	}
 
 	settle := w.login.watch(ctx, sb, loans)
@@ -100,4 +104,22 @@ func (w *wrapper) Run(ctx context.Context, job agent.Job, sb sandbox.Sandbox) (a
 		err = w.cache.explain(err)
 	}
 	return ending, errors.Join(err, settle())
+}
+
+// environ leaves an image its own home where it can, since a task may ask for files there.
+func (w *wrapper) environ(job agent.Job) agent.Environ {
+	env := agent.Environ(job.Env)
+	switch {
+	case !w.opts.InImage:
+		env = withFreshHome(withToolFolders(env, w.opts.Home), job.Paths.RunDir)
+	case w.opts.Login || len(w.opts.HomeFiles) > 0 || env.Get("HOME") == "/":
+		env = withFreshHome(env, job.Paths.RunDir)
+	}
+	switch {
+	case w.cache != nil:
+		return withPrefix(env, w.cache.seenAs(w.cache.dir))
+	case w.manifest.InstallCmd != "":
+		return withPrefix(env, manifest.Prefix)
+	}
+	return env
 }
