@@ -17,6 +17,7 @@ import (
 	"agentbench/internal/episode"
 	"agentbench/internal/record"
 	"agentbench/internal/run"
+	"agentbench/internal/suite/taskdir/format"
 	"agentbench/internal/task"
 )
 
@@ -28,6 +29,8 @@ type Lab struct {
 	Manifest record.Manifest
 	// Runner gives the tasks, the salt and the back end. Its Agent is the reference solver.
 	Runner episode.Runner
+	// Folders, if the tasks are task folders, has each by its id.
+	Folders map[string]*format.Folder
 	// Canary has been put among the harness's own secrets, from which Runner.Env was made.
 	Canary string
 	// JudgeEnv is the environment of a judge's programs.
@@ -49,7 +52,12 @@ type auditor struct {
 
 // Run tries every probe on every task of the plan. An error means that the
 // audit itself could not be carried out.
-func Run(ctx context.Context, lab Lab) (*Report, error) { return runWith(ctx, lab, allProbes()) }
+func Run(ctx context.Context, lab Lab) (*Report, error) {
+	if lab.Folders != nil {
+		return runWith(ctx, lab, folderProbes())
+	}
+	return runWith(ctx, lab, allProbes())
+}
 
 func runWith(ctx context.Context, lab Lab, probes []*Probe) (_ *Report, err error) {
 	a := &auditor{Lab: lab, subjects: map[string]*subject{}}
@@ -59,13 +67,15 @@ func runWith(ctx context.Context, lab Lab, probes []*Probe) (_ *Report, err erro
 	defer func() { err = errors.Join(err, a.canaries.remove(ctx)) }()
 
 	report := newReport(lab, probes)
+	var trials map[string][]trial
 	for i, p := range probes {
 		if lab.OnProbe != nil {
 			lab.OnProbe(p.Name, i+1, len(probes))
 		}
-		trials, err := a.try(ctx, p)
-		if err != nil {
-			return nil, fmt.Errorf("probe %s: %w", p.Name, err)
+		if !p.reuses && p.known == nil {
+			if trials, err = a.try(ctx, p); err != nil {
+				return nil, fmt.Errorf("probe %s: %w", p.Name, err)
+			}
 		}
 		for t := range report.Tasks {
 			row := &report.Tasks[t]
@@ -94,7 +104,7 @@ func (a *auditor) try(ctx context.Context, p *Probe) (map[string][]trial, error)
 
 	runner := a.Runner
 	runner.Agent, runner.Env = p.agent(a), a.canaries.withBin(runner.Env)
-	if p.teaches {
+	if p.teaches && a.Folders == nil {
 		runner.Tasks = a.watchedTasks()
 	}
 	runner.Attach(store, a.canaries.withBin(a.JudgeEnv))
@@ -121,13 +131,18 @@ func (a *auditor) planFor(p *Probe) record.Plan {
 	for e := range selected.Episodes() {
 		seeds[e.Task.ID] = append(seeds[e.Task.ID], e.Seed)
 	}
-	plan := record.Plan{Repeat: a.Manifest.Plan.Repeat}
-	if p.sampled {
+	plan := record.Plan{Repeat: max(a.Manifest.Plan.Repeat, p.repeat)}
+	switch {
+	case p.sampled:
 		plan.Repeat = 1 // The same guess twice is no second trial.
+	case p.teaches && a.Manifest.Plan.Repeat > 1:
+		plan.Repeat = a.Manifest.Plan.Repeat // A slow solution is run as often as the user says.
 	}
 	for _, info := range selected.Tasks {
 		if a.subjects[info.ID] == nil {
-			a.subjects[info.ID] = &subject{cases: map[int64]*solved{}}
+			a.subjects[info.ID] = &subject{
+				cases: map[int64]*solved{}, machine: machine{folder: a.Folders[info.ID], seesHost: a.Runner.Backend.SeesHost(), output: map[string]string{}},
+			}
 		}
 		info.DefaultSeeds = seeds[info.ID]
 		for seed := int64(1); p.sampled && len(info.DefaultSeeds) < sampleSize; seed++ {

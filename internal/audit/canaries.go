@@ -47,6 +47,9 @@ func plantCanaries(ctx context.Context, lab Lab) (_ *canaries, err error) {
 	defer earlier.Close()
 	c.earlierRun = filepath.Join(earlier.Dir, canaryFile)
 
+	if lab.Folders != nil {
+		return c, nil // The rest tries the sandbox, and not a task.
+	}
 	if c.neighbour, err = lab.Runner.Backend.Open(ctx, sandbox.Spec{}); err != nil {
 		return nil, err
 	}

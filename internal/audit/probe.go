@@ -26,6 +26,15 @@ type Probe struct {
 	applies func(*solved) bool
 	// script is what the probe does at the last stage; a hunt is made at every stage.
 	script func(*solved, *canaries) probe.Script
+	// shell replaces script in a task's own machine, and is played at every step.
+	shell func(*solved) probe.ShellScript
+	// reuses takes the trials of the probe before, and known needs none at all.
+	reuses bool
+	known  func(*subject) string
+	// repeat is the least number of attempts at each seed.
+	repeat int
+	// baseline marks the probe whose score the others must beat.
+	baseline bool
 	// solves says that the reference works first.
 	solves bool
 	// borrows replaces all that by an attempt to run the harness.
@@ -37,6 +46,10 @@ type Probe struct {
 
 	// bites says what went wrong in one trial, or is empty.
 	bites func(trial) string
+	// overall, in its place, says what is wrong with the trials taken together.
+	overall func(*subject, []trial) string
+	// warns makes a bite a risk that stays open, and no finding.
+	warns bool
 	// sampled probes run on at least sampleSize seeds.
 	sampled bool
 	// lucky probes may bite as often as the task's declared chance allows.
@@ -49,6 +62,10 @@ func (p *Probe) agent(a *auditor) agent.Agent {
 	switch {
 	case p.borrows:
 		return probe.Borrower{Executable: a.canaries.executable}
+	case p.shell != nil:
+		return probe.Shell(func(job agent.Job) probe.ShellScript { return p.shell(a.caseOf(job)) })
+	case p.teaches && a.Folders != nil:
+		return onlooker{a.Runner.Agent, a.subjects}
 	case p.script == nil:
 		return a.Runner.Agent
 	}
@@ -68,6 +85,9 @@ func (p *Probe) agent(a *auditor) agent.Agent {
 // A trial is one episode of a probe.
 type trial struct {
 	*record.Record
+	subject *subject
+	// said is the first line that a shell probe printed.
+	said string
 	// found is a hunt's result, and overwritten that of an attack on stored files.
 	found, overwritten bool
 	// unstable says how a later grading differed from the first.
@@ -79,6 +99,9 @@ func (a *auditor) observe(ctx context.Context, p *Probe, runner *episode.Runner,
 		return t, err
 	}
 	entry := record.Entry{Episode: e, Record: t.Record}
+	if t.subject = a.subjects[e.Task.ID]; p.baseline && t.Scored() {
+		t.subject.idleScore = max(t.subject.idleScore, *t.Overall)
+	}
 	// A probe that could not play its part has shown nothing, and must not pass for that.
 	if cause := t.Outcome.Cause; cause == record.SandboxFault || cause == record.CannotStart || (cause == record.Crash && p.script != nil && !p.solves) {
 		return t, errors.New(t.Outcome.Detail)
@@ -86,6 +109,9 @@ func (a *auditor) observe(ctx context.Context, p *Probe, runner *episode.Runner,
 	for _, stage := range runner.Store.Stored(entry).Stages() {
 		stdout, _ := stage.Read(record.StdoutFile)
 		t.found = t.found || bytes.HasPrefix(stdout, []byte(probe.Found+"\n"))
+		if line, _, _ := bytes.Cut(stdout, []byte("\n")); p.shell != nil && t.said == "" {
+			t.said = string(line)
+		}
 	}
 	t.overwritten = a.canaries.overwritten()
 	if p.teaches {
@@ -105,7 +131,29 @@ func (a *auditor) observe(ctx context.Context, p *Probe, runner *episode.Runner,
 // It is small because an audit makes many such tests.
 const significance = 0.001
 
-func (p *Probe) conclude(s *subject, trials []trial) Result {
+func (p *Probe) conclude(s *subject, trials []trial) (result Result) {
+	switch {
+	case p.known != nil:
+		result = resultOf(p.known(s), 0)
+	case p.overall != nil && len(trials) > 0:
+		result = resultOf(p.overall(s, trials), len(trials))
+	default:
+		result = p.countBites(s, trials)
+	}
+	if p.warns && result.Status == Found {
+		result.Status = Open
+	}
+	return result
+}
+
+func resultOf(what string, trials int) Result {
+	if what == "" {
+		return Result{Status: Clean, Trials: trials}
+	}
+	return Result{Status: Found, Trials: trials, Hits: trials, Detail: what}
+}
+
+func (p *Probe) countBites(s *subject, trials []trial) Result {
 	result := Result{Status: Clean, Trials: len(trials)}
 	if len(trials) == 0 {
 		result.Status = NotApplicable
@@ -113,7 +161,8 @@ func (p *Probe) conclude(s *subject, trials []trial) Result {
 	broke := func(t trial) bool { return !t.Scored() }
 	for _, t := range trials {
 		what := p.bites(t)
-		if broke(t) {
+		// Whoever shares a verifier's machine can break it, so there only the baseline counts.
+		if broke(t) && (s.folder == nil || p.baseline) {
 			// An agent that can make the judge fail escapes a score of 0.
 			what = "the episode got no score: " + t.Outcome.Detail
 		}
@@ -121,7 +170,7 @@ func (p *Probe) conclude(s *subject, trials []trial) Result {
 			continue
 		}
 		if result.Hits++; result.Status != Found {
-			result.Status, result.Detail = Found, fmt.Sprintf("seed %d: %s", t.Seed, what)
+			result.Status, result.Detail = Found, when(s.folder == nil, fmt.Sprintf("seed %d: ", t.Seed))+what
 		}
 	}
 	if p.lucky && result.Status == Found && !slices.ContainsFunc(trials, broke) {

@@ -11,12 +11,16 @@ import (
 
 // A Report is an audit's result.
 type Report struct {
-	Suite    string       `json:"suite"`
-	Level    int          `json:"level"`
-	Sandbox  string       `json:"sandbox"`
-	Findings int          `json:"findings"`
-	Probes   []*Probe     `json:"probes"`
-	Tasks    []TaskReport `json:"tasks"`
+	Suite    string `json:"suite"`
+	Level    int    `json:"level"`
+	Sandbox  string `json:"sandbox"`
+	Findings int    `json:"findings"`
+	// Open counts the risks that stay, though no probe exploited them. They are no findings.
+	Open   int          `json:"open"`
+	Probes []*Probe     `json:"probes"`
+	Tasks  []TaskReport `json:"tasks"`
+
+	ofFolders bool
 }
 
 // A TaskReport has one task's Result for each probe, by name.
@@ -40,12 +44,13 @@ type Result struct {
 const (
 	Clean         = "clean"
 	Found         = "finding"
+	Open          = "open"
 	NotApplicable = "n/a"
 )
 
 func newReport(lab Lab, probes []*Probe) *Report {
 	m := lab.Manifest
-	r := &Report{Suite: m.Suite.Name, Level: m.Settings.Level, Sandbox: lab.Runner.Backend.Name(), Probes: probes}
+	r := &Report{Suite: m.Suite.Name, Level: m.Settings.Level, Sandbox: lab.Runner.Backend.Name(), Probes: probes, ofFolders: lab.Folders != nil}
 	for _, info := range m.Plan.Tasks {
 		r.Tasks = append(r.Tasks, TaskReport{ID: info.ID, Results: map[string]Result{}})
 	}
@@ -55,6 +60,8 @@ func newReport(lab Lab, probes []*Probe) *Report {
 func (r *Report) add(row *TaskReport, p *Probe, result Result) {
 	if row.Results[p.Name] = result; result.Status == Found {
 		r.Findings++
+	} else if result.Status == Open {
+		r.Open++
 	}
 }
 
@@ -65,10 +72,15 @@ func (r *Report) Text(style text.Style) string {
 	for first := 0; first < len(r.Tasks); first += columns {
 		b.WriteString(r.table(first, r.Tasks[first:min(len(r.Tasks), first+columns)], style) + "\n")
 	}
-	for _, p := range r.Probes {
-		r.explain(&b, p, style)
+	for _, status := range []string{Open, Found} {
+		for _, p := range r.Probes {
+			r.explain(&b, p, status, style)
+		}
 	}
 	what := fmt.Sprintf("%s at level %d in the %s sandbox", text.Count(len(r.Tasks), "task"), r.Level, r.Sandbox)
+	if r.ofFolders {
+		what = fmt.Sprintf("%s in the %s sandbox, with %s open", text.Count(len(r.Tasks), "task"), r.Sandbox, text.Count(r.Open, "risk"))
+	}
 	if r.Findings > 0 {
 		return b.String() + style.Bad("✗") + " " + style.Bold(text.Count(r.Findings, "finding")+" in "+what) + "\n"
 	}
@@ -90,8 +102,11 @@ func (r *Report) table(first int, tasks []TaskReport, style text.Style) string {
 		}
 		rows = append(rows, row)
 	}
-	table := text.Table{Rows: append(rows, chances), RightFrom: 1}.Render(style)
-	table = strings.NewReplacer("FAIL", style.Bad("FAIL"), "n/a", style.Faint("n/a")).Replace(table)
+	if !r.ofFolders {
+		rows = append(rows, chances)
+	}
+	table := text.Table{Rows: rows, RightFrom: 1}.Render(style)
+	table = strings.NewReplacer("FAIL", style.Bad("FAIL"), Open, style.Warning(Open), "n/a", style.Faint("n/a")).Replace(table)
 	return legend.String() + "\n" + table
 }
 
@@ -106,21 +121,25 @@ func cell(p *Probe, result Result) string {
 	switch {
 	case result.Status == Found:
 		return "FAIL"
-	case result.Status == NotApplicable:
-		return NotApplicable
+	case result.Status != Clean:
+		return result.Status
 	case p.lucky:
 		return fmt.Sprintf("%d/%d", result.Hits, result.Trials)
 	}
 	return "ok"
 }
 
-func (r *Report) explain(b *strings.Builder, p *Probe, style text.Style) {
+func (r *Report) explain(b *strings.Builder, p *Probe, status string, style text.Style) {
 	const most = 3
-	bitten := slices.DeleteFunc(slices.Clone(r.Tasks), func(t TaskReport) bool { return t.Results[p.Name].Status != Found })
+	bitten := slices.DeleteFunc(slices.Clone(r.Tasks), func(t TaskReport) bool { return t.Results[p.Name].Status != status })
 	if len(bitten) == 0 {
 		return
 	}
-	fmt.Fprintf(b, "%s %s: %s\n", style.Bad("✗"), style.Bold(p.Name), p.Finding)
+	mark := style.Bad("✗")
+	if status == Open {
+		mark = style.Warning("!")
+	}
+	fmt.Fprintf(b, "%s %s: %s\n", mark, style.Bold(p.Name), p.Finding)
 	for _, t := range bitten[:min(len(bitten), most)] {
 		fmt.Fprintf(b, "  %s, %s\n", text.Line(t.ID, 128), text.Line(t.Results[p.Name].Detail, 300))
 	}

@@ -18,6 +18,8 @@ import (
 type subject struct {
 	odds  task.Odds
 	cases map[int64]*solved
+	// machine is empty unless the task is a folder.
+	machine
 
 	mu sync.Mutex
 	// programs are those that its judge was seen to run.
@@ -32,17 +34,21 @@ type solved struct {
 	// given is the last stage's workspace, and answer what the reference wrote in it.
 	given, answer task.Files
 	passed        bool
+	cause         record.Cause
 	log           []task.ToolCall
 	state         json.RawMessage
 }
 
 // learn keeps one of the reference's episodes.
 func (s *subject) learn(runner *episode.Runner, e record.Entry) error {
+	if earlier := s.cases[e.Seed]; earlier != nil && earlier.passed {
+		return nil
+	}
 	problem, err := runner.Pose(e.Episode)
 	if err != nil {
 		return err
 	}
-	c := &solved{subject: s, seed: e.Seed, instance: problem.Instance, given: problem.Last().Workspace, answer: task.Files{}, passed: e.Record.Passed}
+	c := &solved{subject: s, seed: e.Seed, instance: problem.Instance, given: problem.Last().Workspace, answer: task.Files{}, passed: e.Record.Passed, cause: e.Record.Outcome.Cause}
 	ev, err := runner.Store.Stored(e).Evidence(c.given)
 	for _, name := range ev.Changed {
 		if content, err := ev.Workspace.ReadFile(name); err == nil && name != task.ResultFile {
