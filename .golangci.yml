@@ -45,6 +45,11 @@ linters:
           files: ["**/internal/{task,score,stats,text,jsonfmt}/**", "!$test"]
           allow: [agentbench/internal/stats, agentbench/internal/sandbox$]
           deny: [{pkg: agentbench/, desc: leaf packages import nothing of ours but the statistics and the sandbox interface}]
+        inputs:
+          list-mode: lax
+          files: ["**/internal/{document,gitsource}/**", "!$test"]
+          allow: [agentbench/internal/text]
+          deny: [{pkg: agentbench/, desc: what fetches and parses files does not know what they mean}]
         record:
           list-mode: lax
           files: ["**/internal/record/**", "!$test"]
@@ -52,7 +57,7 @@ linters:
           deny: [{pkg: agentbench/, desc: the store knows only the leaf packages}]
         report:
           list-mode: lax
-          files: ["**/internal/{report,compare,view}/**", "!$test"]
+          files: ["**/internal/{report,compare,view,export}/**", "!$test"]
           allow: [agentbench/internal/compare, agentbench/internal/report, agentbench/internal/view, agentbench/internal/jsonfmt, agentbench/internal/record, agentbench/internal/score, agentbench/internal/stats, agentbench/internal/text]
           deny: [{pkg: agentbench/, desc: reports read only records}]
         tools:
@@ -73,12 +78,12 @@ linters:
         agent:
           list-mode: lax
           files: ["**/internal/agent/**", "!$test"]
-          allow: [agentbench/internal/agent, agentbench/internal/jsonfmt, agentbench/internal/sandbox$, agentbench/internal/task, agentbench/internal/text, agentbench/internal/tools]
+          allow: [agentbench/internal/agent, agentbench/internal/document, agentbench/internal/gitsource, agentbench/internal/jsonfmt, agentbench/internal/sandbox$, agentbench/internal/task, agentbench/internal/text, agentbench/internal/tools]
           deny: [{pkg: agentbench/, desc: "an agent knows no suite, record or sandbox back end"}]
         suite:
           list-mode: lax
           files: ["**/internal/suite/**", "!$test"]
-          allow: [agentbench/internal/jsonfmt, agentbench/internal/sandbox$, agentbench/internal/score, agentbench/internal/suite, agentbench/internal/task, agentbench/internal/text]
+          allow: [agentbench/internal/document, agentbench/internal/jsonfmt, agentbench/internal/sandbox$, agentbench/internal/score, agentbench/internal/suite, agentbench/internal/task, agentbench/internal/text]
           deny: [{pkg: agentbench/, desc: a suite knows no agent and no sandbox back end}]
         episode:
           list-mode: lax

@@ -7,14 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"agentbench/internal/document"
 	"agentbench/internal/text"
-)
-
-const (
-	maxFileBytes = 16 << 20
-	maxNesting   = 200
 )
 
 func loadPath(path string, isFolder bool) (*Suite, error) {
@@ -53,7 +48,7 @@ func suiteFilesIn(folder string) (files []string, err error) {
 		}
 	}
 	if len(files) == 0 {
-		return nil, place{file: folder}.errorf("the folder holds no .yaml, .yml or .json file; its subfolders are not searched")
+		return nil, document.Place{File: folder}.Errorf("the folder holds no .yaml, .yml or .json file; its subfolders are not searched")
 	}
 	return files, nil
 }
@@ -65,7 +60,7 @@ func isSuiteFile(name string) bool {
 func isJSON(name string) bool { return strings.EqualFold(filepath.Ext(name), ".json") }
 
 func readFile(path string) ([]byte, error) {
-	switch data, err := text.ReadFile(path, maxFileBytes); {
+	switch data, err := text.ReadFile(path, document.MaxBytes); {
 	case errors.Is(err, text.ErrNotRegular):
 		return nil, fmt.Errorf("%w; save the suite to one", err)
 	case errors.Is(err, text.ErrTooLarge):
@@ -77,19 +72,15 @@ func readFile(path string) ([]byte, error) {
 	}
 }
 
-func parse(file string, data []byte) (*node, error) {
-	source, line := text.Decode(data), 0
-	for content := range strings.Lines(source) {
-		line++
-		if !utf8.ValidString(content) || strings.ContainsRune(content, 0) {
-			return nil, place{file, line}.errorf("the text is not UTF-8 or UTF-16; save the file as UTF-8")
-		}
-	}
+func parse(file string, data []byte) (*document.Node, error) {
+	source, err := document.Decode(file, data)
 	switch {
+	case err != nil:
+		return nil, err
 	case strings.TrimSpace(source) == "":
-		return &node{place: place{file: file}}, nil
+		return &document.Node{Place: document.Place{File: file}}, nil
 	case isJSON(file):
 		return parseJSON(file, source)
 	}
-	return parseYAML(file, source)
+	return document.YAML{FoldKeys: true, TooLong: "split it into a folder of suite files"}.Parse(file, source)
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"agentbench/internal/document"
 	"agentbench/internal/score"
 	"agentbench/internal/task"
 	"agentbench/internal/testenv"
@@ -171,10 +172,10 @@ func TestHostileFilesAreRefusedByName(t *testing.T) {
 		fmt.Fprintf(&staircase, "%*sa:\n", i, "")
 	}
 	for _, c := range [][3]string{
-		{"large.yaml", strings.Repeat(" ", maxFileBytes+1), "larger than the limit of 16 MiB"},
+		{"large.yaml", strings.Repeat(" ", document.MaxBytes+1), "larger than the limit of 16 MiB"},
 		{"bomb.yaml", bomb.String(), "aliases expand"},
 		{"loop.yaml", "tasks: &a [*a]", "has no anchor before it"},
-		{"brackets.yaml", strings.Repeat("[", maxFileBytes), "deeper than 200"},
+		{"brackets.yaml", strings.Repeat("[", document.MaxBytes), "deeper than 200"},
 		{"dashes.yaml", strings.Repeat("- ", 1000), "deeper than 200"},
 		{"mixed.yaml", "[" + strings.Repeat("- ", 1000) + "]", "deeper than 200"},
 		{"staircase.yaml", staircase.String(), "deeper than 200"},
@@ -182,8 +183,8 @@ func TestHostileFilesAreRefusedByName(t *testing.T) {
 		{"braces.yaml", "{" + strings.Repeat("a,", 5000) + "}", "more than 1000 keys"},
 		{"directive.yaml", "%TAG !! x\n---\n!!map ", "%TAG directives are not supported"},
 		{"key.yaml", strings.Repeat("a", 5000) + ": 1", "longer than 1024"},
-		{"items.yaml", "[" + strings.Repeat("1,", maxMarks), "more than 200000 lines"},
-		{"brackets.json", strings.Repeat("[", maxFileBytes), "deeper than 200"},
+		{"items.yaml", "[" + strings.Repeat("1,", 200_000), "more than 200000 lines"},
+		{"brackets.json", strings.Repeat("[", document.MaxBytes), "deeper than 200"},
 		{"closed.json", strings.Repeat("[", 201) + strings.Repeat("]", 201), "deeper than 200"},
 	} {
 		_, err := loadText(t, c[0], c[1])

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"agentbench/internal/document"
 )
 
 // maxJSONValues bounds memory, as a node is far larger than its text.
@@ -15,66 +17,67 @@ type jsonParser struct {
 	source  string
 	decoder *json.Decoder
 	// at is the place of the byte at offset.
-	at     place
+	at     document.Place
 	offset int64
 	values int
 }
 
-func parseJSON(file, source string) (*node, error) {
+func parseJSON(file, source string) (*document.Node, error) {
 	// Unmarshal, unlike a Decoder's tokens, says where the syntax is wrong.
 	if broken, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(source), new(json.RawMessage))); ok {
-		at := place{file, 1 + strings.Count(source[:max(0, broken.Offset-1)], "\n")}
+		at := document.Place{File: file, Line: 1 + strings.Count(source[:max(0, broken.Offset-1)], "\n")}
 		// That error has no type of its own.
 		if strings.HasSuffix(broken.Error(), "exceeded max depth") {
-			return nil, at.tooDeep()
+			return nil, at.TooDeep()
 		}
-		return nil, at.errorf("not valid JSON: %v; look for a missing or trailing comma, a comment, NaN or a code fence", broken)
+		return nil, at.Errorf("not valid JSON: %v; look for a missing or trailing comma, a comment, NaN or a code fence", broken)
 	}
-	p := jsonParser{source: source, decoder: json.NewDecoder(strings.NewReader(source)), at: place{file, 1}}
+	p := jsonParser{source: source, decoder: json.NewDecoder(strings.NewReader(source)), at: document.Place{File: file, Line: 1}}
 	p.decoder.UseNumber()
 	return p.value(1)
 }
 
-func (p *jsonParser) value(depth int) (*node, error) {
+func (p *jsonParser) value(depth int) (*document.Node, error) {
 	token, err := p.decoder.Token()
 	if err != nil {
-		return nil, p.at.errorf("not valid JSON: %v", err)
+		return nil, p.at.Errorf("not valid JSON: %v", err)
 	}
-	p.at.line += strings.Count(p.source[p.offset:p.decoder.InputOffset()], "\n")
+	p.at.Line += strings.Count(p.source[p.offset:p.decoder.InputOffset()], "\n")
 	p.offset = p.decoder.InputOffset()
 	if p.values++; p.values > maxJSONValues {
-		return nil, p.at.errorf("the JSON has more than %d values; split it into a folder of suite files", maxJSONValues)
+		return nil, p.at.Errorf("the JSON has more than %d values; split it into a folder of suite files", maxJSONValues)
 	}
-	n := &node{place: p.at}
+	n := &document.Node{Place: p.at}
 	switch token {
 	case nil:
 	case json.Delim('['):
-		n.kind = list
-		n.items, err = p.children(depth)
+		n.Kind = document.List
+		n.Items, err = p.children(depth)
 	case json.Delim('{'):
 		return p.object(n, depth)
 	default:
-		n.kind, n.text = scalar, fmt.Sprint(token)
+		n.Kind, n.Text = document.Scalar, fmt.Sprint(token)
 	}
 	return n, err
 }
 
-func (p *jsonParser) object(n *node, depth int) (*node, error) {
+func (p *jsonParser) object(n *document.Node, depth int) (*document.Node, error) {
 	keysAndValues, err := p.children(depth)
 	if err != nil {
 		return nil, err
 	}
-	n.kind = mapping
+	n.Kind = document.Mapping
 	for i := 0; i < len(keysAndValues); i += 2 {
-		n.pairs = append(n.pairs, newPair(keysAndValues[i], keysAndValues[i+1]))
+		key, value := keysAndValues[i], keysAndValues[i+1]
+		n.Pairs = append(n.Pairs, document.Pair{Place: key.Place, Key: document.Fold(key.Text), Value: value})
 	}
-	return n, n.checkKeysAreUnique()
+	return n, n.CheckKeysAreUnique()
 }
 
 // children reads up to and including a closing bracket.
-func (p *jsonParser) children(depth int) (children []*node, err error) {
-	if depth > maxNesting {
-		return nil, p.at.tooDeep()
+func (p *jsonParser) children(depth int) (children []*document.Node, err error) {
+	if depth > document.MaxNesting {
+		return nil, p.at.TooDeep()
 	}
 	for p.decoder.More() {
 		child, err := p.value(depth + 1)

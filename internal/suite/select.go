@@ -1,10 +1,7 @@
 package suite
 
 import (
-	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"agentbench/internal/text"
 )
@@ -21,7 +18,7 @@ func (s *Suite) Select(patterns []string) ([]Entry, error) {
 	}
 	chosen := map[string]bool{}
 	for _, pattern := range patterns {
-		matches, err := matching(pattern, ids)
+		matches, err := text.MatchTasks(pattern, ids)
 		if err != nil {
 			return nil, err
 		}
@@ -30,26 +27,4 @@ func (s *Suite) Select(patterns []string) ([]Entry, error) {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(s.Entries), func(e Entry) bool { return !chosen[e.Info.ID] }), nil
-}
-
-func matching(pattern string, ids []string) (matches []string, err error) {
-	if slices.Contains(ids, pattern) {
-		return []string{pattern}, nil
-	}
-	// An id is not a path, so a star should match a slash too.
-	unslash := strings.NewReplacer("/", "\x00").Replace
-	for _, id := range ids {
-		ok, err := path.Match(unslash(pattern), unslash(id))
-		if err != nil {
-			return nil, fmt.Errorf("task pattern %s is not a valid glob; close each [ with a ]", quote(pattern))
-		}
-		if ok {
-			matches = append(matches, id)
-		}
-	}
-	if len(matches) == 0 {
-		nearest, _ := text.Nearest(strings.Trim(pattern, "*"), ids)
-		return nil, fmt.Errorf("no task matches %s; the nearest is %q", quote(pattern), nearest)
-	}
-	return matches, nil
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentbench/internal/document"
 	"agentbench/internal/score"
 	"agentbench/internal/suite/core"
 	"agentbench/internal/task"
@@ -106,7 +107,7 @@ func Bind(info task.Info) (Entry, error) {
 			return Entry{Info: info, Task: t}, nil
 		}
 		if t.Info.Scenario == info.Scenario {
-			return Entry{}, &bindError{"family", fmt.Sprintf("scenario %q is in family %q, not %s", info.Scenario, t.Info.Family, quote(info.Family))}
+			return Entry{}, &bindError{"family", fmt.Sprintf("scenario %q is in family %q, not %s", info.Scenario, t.Info.Family, document.Quote(info.Family))}
 		}
 		if t.Info.Family == info.Family {
 			scenarios = append(scenarios, t.Info.Scenario)
@@ -114,23 +115,12 @@ func Bind(info task.Info) (Entry, error) {
 		families = append(families, t.Info.Family)
 	}
 	if len(scenarios) == 0 {
-		return Entry{}, &bindError{"family", unknown("family", info.Family, slices.Compact(families))}
+		return Entry{}, &bindError{"family", document.Unknown("family", info.Family, slices.Compact(families))}
 	}
-	return Entry{}, &bindError{"scenario", unknown("scenario", info.Scenario, scenarios)}
+	return Entry{}, &bindError{"scenario", document.Unknown("scenario", info.Scenario, scenarios)}
 }
 
 // A bindError says which field is at fault, so that a file's line can be named.
 type bindError struct{ field, message string }
 
 func (e *bindError) Error() string { return e.message }
-
-// unknown says that word is not among names, and what to write in its place.
-func unknown(kind, word string, names []string) string {
-	if nearest, near := text.Nearest(word, names); near {
-		return fmt.Sprintf("unknown %s %s; did you mean %q?", kind, quote(word), nearest)
-	}
-	return fmt.Sprintf("unknown %s %s; use one of %s", kind, quote(word), strings.Join(names, ", "))
-}
-
-// quote shows a user's text, of any length or content, in a message.
-func quote(s string) string { return fmt.Sprintf("%q", text.Clip(s, 80)) }

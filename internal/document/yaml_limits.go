@@ -1,4 +1,4 @@
-package suite
+package document
 
 import (
 	"strings"
@@ -18,7 +18,7 @@ const (
 	maxKeyLength = 1024
 )
 
-func tokenizeWithinLimits(file, source string) (token.Tokens, error) {
+func (y YAML) tokenizeWithinLimits(file, source string) (token.Tokens, error) {
 	// A token takes far more memory than its text, so read no further than the limit.
 	head := upToMaxMarks(source)
 	tokens := lexer.Tokenize(head)
@@ -26,8 +26,8 @@ func tokenizeWithinLimits(file, source string) (token.Tokens, error) {
 		return nil, err
 	}
 	if len(head) < len(source) {
-		return nil, place{file, 1 + strings.Count(head, "\n")}.errorf(
-			"the YAML has more than %d lines and punctuation marks; split it into a folder of suite files", maxMarks)
+		return nil, Place{File: file, Line: 1 + strings.Count(head, "\n")}.Errorf(
+			"the YAML has more than %d lines and punctuation marks; %s", maxMarks, y.TooLong)
 	}
 	return tokens, nil
 }
@@ -47,18 +47,18 @@ func upToMaxMarks(source string) string {
 func checkTokens(file string, tokens token.Tokens) error {
 	var open outline
 	for _, t := range tokens {
-		at := place{file, t.Position.Line}
+		at := Place{File: file, Line: t.Position.Line}
 		open.advance(t)
 		switch {
-		case len(open) > maxNesting:
-			return at.tooDeep()
+		case len(open) > MaxNesting:
+			return at.TooDeep()
 		case open.innermost().keys > maxKeys:
-			return at.errorf("a mapping has more than %d keys; start each task with a dash", maxKeys)
+			return at.Errorf("a mapping has more than %d keys; start each item of a list with a dash", maxKeys)
 		case t.NextType() == token.MappingValueType && len(t.Value) > maxKeyLength:
-			return at.errorf("a key is longer than %d bytes; quote text that holds a colon", maxKeyLength)
+			return at.Errorf("a key is longer than %d bytes; quote text that holds a colon", maxKeyLength)
 		case t.PreviousType() == token.DirectiveType && t.Value == "TAG":
 			// The parser can panic on what follows one.
-			return at.errorf("%%TAG directives are not supported; remove this line")
+			return at.Errorf("%%TAG directives are not supported; remove this line")
 		}
 	}
 	return nil

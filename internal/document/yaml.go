@@ -1,4 +1,4 @@
-package suite
+package document
 
 import (
 	"errors"
@@ -15,6 +15,7 @@ import (
 // A yamlConverter turns a syntax tree into nodes. An alias shares its anchor's
 // node, but counts towards size as if it were written out.
 type yamlConverter struct {
+	YAML
 	file    string
 	anchors map[string]anchor
 	// size is roughly the bytes converted so far, and aliased is the part of it due to aliases.
@@ -22,16 +23,25 @@ type yamlConverter struct {
 }
 
 type anchor struct {
-	value *node
+	value *Node
 	size  int
 }
 
-func parseYAML(file, source string) (*node, error) {
-	tokens, err := tokenizeWithinLimits(file, source)
+// A YAML is one use of that language.
+type YAML struct {
+	// FoldKeys takes keys that differ only in spelling, as by Fold, for the same.
+	FoldKeys bool
+	// TooLong is the remedy for a file beyond the limits.
+	TooLong string
+}
+
+// Parse reads one document, which its errors call file.
+func (y YAML) Parse(file, source string) (*Node, error) {
+	tokens, err := y.tokenizeWithinLimits(file, source)
 	if err != nil {
 		return nil, err
 	}
-	// Repeated keys are found later, whatever their letter case.
+	// Repeated keys are found later, in the same way as for other languages.
 	parsed, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if err != nil {
 		return nil, yamlSyntaxError(file, source, err)
@@ -39,44 +49,44 @@ func parseYAML(file, source string) (*node, error) {
 	documents := slices.DeleteFunc(parsed.Docs, func(d *ast.DocumentNode) bool {
 		return d.Body == nil || d.Body.Type() == ast.DirectiveType
 	})
-	c := yamlConverter{file: file, anchors: map[string]anchor{}}
+	c := yamlConverter{YAML: y, file: file, anchors: map[string]anchor{}}
 	switch len(documents) {
 	case 0:
-		return &node{place: place{file: file}}, nil
+		return &Node{Place: Place{File: file}}, nil
 	case 1:
 		return c.convert(documents[0].Body)
 	}
-	return nil, c.placeOf(documents[1].Body).errorf("a second YAML document starts here; give each its own file in a folder")
+	return nil, c.placeOf(documents[1].Body).Errorf("a second YAML document starts here; give each its own file in a folder")
 }
 
 func yamlSyntaxError(file, source string, err error) error {
-	at, message := place{file: file}, err.Error()
+	at, message := Place{File: file}, err.Error()
 	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
-		at.line, message = located.GetToken().Position.Line, located.GetMessage()
+		at.Line, message = located.GetToken().Position.Line, located.GetMessage()
 	}
 	remedy := "check the indentation, and quote text that holds punctuation"
 	lines := strings.Split(source, "\n")
 	// The line before is as likely to be the cause as the one that the parser names.
-	suspects := lines[min(max(0, at.line-2), len(lines)):min(at.line, len(lines))]
+	suspects := lines[min(max(0, at.Line-2), len(lines)):min(at.Line, len(lines))]
 	if strings.ContainsAny(strings.Join(suspects, ""), "\t\u00a0") {
 		remedy = "replace tabs and no-break spaces with ordinary spaces"
 	}
-	return at.errorf("not valid YAML: %s; %s", text.Line(message, 200), remedy)
+	return at.Errorf("not valid YAML: %s; %s", text.Line(message, 200), remedy)
 }
 
-func (c *yamlConverter) placeOf(tree ast.Node) place {
-	return place{c.file, tree.GetToken().Position.Line}
+func (c *yamlConverter) placeOf(tree ast.Node) Place {
+	return Place{File: c.file, Line: tree.GetToken().Position.Line}
 }
 
-func (c *yamlConverter) convert(tree ast.Node) (*node, error) {
-	n := &node{place: c.placeOf(tree)}
+func (c *yamlConverter) convert(tree ast.Node) (*Node, error) {
+	n := &Node{Place: c.placeOf(tree)}
 	switch tree := tree.(type) {
 	case *ast.NullNode:
 	case *ast.MappingNode:
-		n.kind = mapping
+		n.Kind = Mapping
 		return n, c.fillMapping(n, tree)
 	case *ast.SequenceNode:
-		n.kind = list
+		n.Kind = List
 		return n, c.fillList(n, tree)
 	case *ast.AnchorNode:
 		before := c.size
@@ -84,49 +94,49 @@ func (c *yamlConverter) convert(tree ast.Node) (*node, error) {
 		c.anchors[tree.Name.GetToken().Value] = anchor{value, c.size - before}
 		return value, err
 	case *ast.AliasNode:
-		return c.resolve(n.place, tree.Value.GetToken().Value)
+		return c.resolve(n.Place, tree.Value.GetToken().Value)
 	case *ast.TagNode:
 		if !strings.HasPrefix(tree.Start.Value, "!!") {
-			return nil, n.errorf("tag %s is not supported; write the value out, in quotes if it starts with !", quote(tree.Start.Value))
+			return nil, n.Errorf("tag %s is not supported; write the value out, in quotes if it starts with !", Quote(tree.Start.Value))
 		}
 		return c.convert(tree.Value)
 	case *ast.MappingKeyNode:
 		return c.convert(tree.Value)
 	case *ast.LiteralNode:
-		n.kind, n.text = scalar, tree.Value.Value
+		n.Kind, n.Text = Scalar, tree.Value.Value
 	default:
-		n.kind, n.text = scalar, tree.GetToken().Value
+		n.Kind, n.Text = Scalar, tree.GetToken().Value
 	}
-	c.size += len(n.text)
+	c.size += len(n.Text)
 	return n, nil
 }
 
-func (c *yamlConverter) resolve(at place, name string) (*node, error) {
+func (c *yamlConverter) resolve(at Place, name string) (*Node, error) {
 	target, defined := c.anchors[name]
 	c.size, c.aliased = c.size+target.size, c.aliased+target.size
 	switch {
 	case !defined:
-		return nil, at.errorf("alias %s has no anchor before it; define one with &, or quote text that starts with *", quote(name))
-	case c.aliased > maxFileBytes:
-		return nil, at.errorf("aliases expand to more than 16 MiB; use fewer of them")
+		return nil, at.Errorf("alias %s has no anchor before it; define one with &, or quote text that starts with *", Quote(name))
+	case c.aliased > MaxBytes:
+		return nil, at.Errorf("aliases expand to more than 16 MiB; use fewer of them")
 	}
 	return target.value, nil
 }
 
-func (c *yamlConverter) fillList(n *node, tree *ast.SequenceNode) error {
+func (c *yamlConverter) fillList(n *Node, tree *ast.SequenceNode) error {
 	for _, child := range tree.Values {
 		item, err := c.convert(child)
 		if err != nil {
 			return err
 		}
-		n.items = append(n.items, item)
+		n.Items = append(n.Items, item)
 		c.size += len(", ")
 	}
 	return nil
 }
 
-func (c *yamlConverter) fillMapping(n *node, tree *ast.MappingNode) error {
-	var merged []*node
+func (c *yamlConverter) fillMapping(n *Node, tree *ast.MappingNode) error {
+	var merged []*Node
 	for _, entry := range tree.Values {
 		key, err := c.convert(entry.Key)
 		if err != nil {
@@ -137,33 +147,40 @@ func (c *yamlConverter) fillMapping(n *node, tree *ast.MappingNode) error {
 		case err != nil:
 			return err
 		case !entry.Key.IsMergeKey():
-			n.pairs = append(n.pairs, newPair(key, value))
-		case value.kind == list:
-			merged = append(merged, value.items...)
+			n.Pairs = append(n.Pairs, c.pair(key, value))
+		case value.Kind == List:
+			merged = append(merged, value.Items...)
 		default:
 			merged = append(merged, value)
 		}
 		c.size += len(": ")
 	}
-	if err := n.checkKeysAreUnique(); err != nil {
+	if err := n.CheckKeysAreUnique(); err != nil {
 		return err
 	}
 	return mergeInto(n, merged)
 }
 
+func (c *yamlConverter) pair(key, value *Node) Pair {
+	if c.FoldKeys {
+		return Pair{key.Place, Fold(key.Text), value}
+	}
+	return Pair{key.Place, key.Text, value}
+}
+
 // mergeInto applies YAML's "<<" key: of the mappings that have a key, the first wins.
-func mergeInto(n *node, sources []*node) error {
+func mergeInto(n *Node, sources []*Node) error {
 	taken := map[string]bool{}
-	for _, p := range n.pairs {
-		taken[p.key] = true
+	for _, p := range n.Pairs {
+		taken[p.Key] = true
 	}
 	for _, source := range sources {
-		if source.kind != mapping {
-			return n.errorf("<< must merge a mapping, but this is %s", source.describe())
+		if source.Kind != Mapping {
+			return n.Errorf("<< must merge a mapping, but this is %s", source.Describe())
 		}
-		for _, p := range source.pairs {
-			if !taken[p.key] {
-				taken[p.key], n.pairs = true, append(n.pairs, p)
+		for _, p := range source.Pairs {
+			if !taken[p.Key] {
+				taken[p.Key], n.Pairs = true, append(n.Pairs, p)
 			}
 		}
 	}
