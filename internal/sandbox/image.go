@@ -2,6 +2,9 @@ package sandbox
 
 import (
 	"context"
+	"io/fs"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -74,4 +77,12 @@ type Machine interface {
 	Renew(ctx context.Context, user string, dirs []string) (shielded bool, err error)
 	// Busy reports whether any process that Start began, or a descendant, is running.
 	Busy(ctx context.Context) (bool, error)
+}
+
+// StampsLink reports whether a stamp of Survey is a link's. Every stamp starts
+// with the fs.FileMode, in octal.
+func StampsLink(stamp string) bool {
+	octal, _, _ := strings.Cut(stamp, " ")
+	mode, err := strconv.ParseUint(octal, 8, 32)
+	return err == nil && fs.FileMode(mode)&fs.ModeSymlink != 0
 }

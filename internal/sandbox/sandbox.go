@@ -104,6 +104,8 @@ type Layout struct {
 
 	// The rest is the Image's, and is empty where the Sandbox shows only the host's files.
 
+	// User is its USER, whatever the Spec's. Empty is root.
+	User string
 	// WorkDir is its WORKDIR.
 	WorkDir string
 	// Env is its ENV, with a PATH, and the HOME of Spec.User.
