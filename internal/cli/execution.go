@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"agentbench/internal/console"
+	"agentbench/internal/export"
 	"agentbench/internal/record"
 	"agentbench/internal/report"
 	"agentbench/internal/run"
@@ -150,7 +151,7 @@ func summarizeAndSeal(store *record.Run) (*record.Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := store.Seal(summary, report.Markdown(summary, report.SuiteOrder)); err != nil {
+	if err := store.Seal(summary, report.Markdown(summary, report.SuiteOrder), export.Files); err != nil {
 		return summary, err
 	}
 	if err := store.MarkLatest(); err != nil {

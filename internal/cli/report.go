@@ -11,12 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"agentbench/internal/export"
 	"agentbench/internal/record"
 	"agentbench/internal/report"
 	"agentbench/internal/view"
 )
 
-var reportFormats = []string{"markdown", "json", "html", "junit", "csv"}
+var reportFormats = []string{"markdown", "json", "html", "junit", "csv", "atif"}
 
 func newReport() *cobra.Command {
 	var path, format string
@@ -41,6 +42,9 @@ func newReport() *cobra.Command {
 				}
 				path = findRun(args[0], record.DefaultOutputDir)
 			}
+			if format == "atif" {
+				return printTrajectories(path)
+			}
 			summary, document, err := record.ReadSummary(path)
 			switch {
 			case errors.Is(err, fs.ErrNotExist):
@@ -57,6 +61,18 @@ func newReport() *cobra.Command {
 	addJSONFlag(cmd, &asJSON)
 	allowPrefixes(cmd, "summary", "json")
 	return cmd
+}
+
+// printTrajectories needs the episodes' own files, so a summary stands for the folder that it is in.
+func printTrajectories(path string) error {
+	if filepath.Base(path) == record.SummaryFile {
+		path = filepath.Dir(path)
+	}
+	store, err := record.Open(path)
+	if err != nil {
+		return err
+	}
+	return export.Trajectories(os.Stdout, store)
 }
 
 // printReport shortens Markdown only if that format was named: with no flag, it is whole, as it was in 0.2.9.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"agentbench/internal/ab"
+	"agentbench/internal/export"
 	"agentbench/internal/jsonfmt"
 	"agentbench/internal/record"
 	"agentbench/internal/report"
@@ -32,7 +33,7 @@ func verifyRun(dir string) (*verification, error) {
 	if v.Run.Sequence != nil {
 		v.checkSequence()
 	}
-	return v, nil
+	return v, v.CheckExports(export.Files)
 }
 
 func (v *verification) inconsistent(file, detail string) {

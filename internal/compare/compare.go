@@ -55,6 +55,9 @@ func Compare(baseline, current *record.Summary, o Options) (*Result, error) {
 		OnlyBaseline: c.onlyBaseline, OnlyCurrent: c.onlyCurrent, Flips: c.flips(),
 		Sensitivity: c.sensitivity(), Warnings: c.warnings(),
 	}
+	if current.Rewards != nil {
+		r.RewardName = c.scoreName()
+	}
 	r.RegressionCount = len(r.regressed())
 	r.AnyRegression = r.RegressionCount > 0
 	r.Findings = c.findings(r)
@@ -84,6 +87,14 @@ func (r *Result) regressed() (names []string) {
 		}
 	}
 	return names
+}
+
+// Label is what a table calls a metric.
+func (r *Result) Label(metric string) string {
+	if metric == record.Overall && r.RewardName != "" {
+		return metric + " (" + r.RewardName + ")"
+	}
+	return metric
 }
 
 // delta is nil if neither run has the metric.

@@ -40,6 +40,7 @@ func metricsOf(a, b figures) []string {
 func storedFigures(s *record.Summary) figures {
 	f := figures{}
 	maps.Copy(f, s.Averages)
+	f.dropRestatements(s)
 	for name, value := range map[string]*float64{
 		consistency: s.Consistency, totalCost: s.FinOps.TotalCostUSD,
 		costPerSuccess: s.FinOps.CostPerTaskSuccess, costEfficiency: s.FinOps.AvgEfficiencyScore,
@@ -52,6 +53,14 @@ func storedFigures(s *record.Summary) figures {
 		f[costPerSuccess] = math.Inf(1)
 	}
 	return f
+}
+
+// dropRestatements keeps a task folder's one score from regressing three times.
+func (f figures) dropRestatements(s *record.Summary) {
+	if s.Rewards != nil {
+		delete(f, score.Success)
+		delete(f, score.Reward)
+	}
 }
 
 // narrowTo works the figures out again, from this side's rows in the pairs.
@@ -77,6 +86,7 @@ func (s *side) narrowTo(tasks [][]pair, rowOf func(pair) *record.Row) {
 	for name, list := range values {
 		s.figures[name] = stats.Mean(list)
 	}
+	s.figures.dropRestatements(s.Summary)
 	if s.FinOps.TotalCostUSD != nil && sum.priced {
 		s.figures[totalCost] = sum.cost
 		s.figures[costEfficiency] = score.CostEfficiency(sum.overall/sum.episodes, sum.cost/sum.episodes, sum.seconds/sum.episodes)

@@ -15,7 +15,7 @@ import (
 
 func (c *comparison) findings(r *Result) []string {
 	overall := r.delta(record.Overall)
-	sentences := []string{overallFinding(overall), rangeFinding(overall), c.sequenceFinding()}
+	sentences := []string{overallFinding(overall, c.scoreName()), rangeFinding(overall), c.baseline.rewardFinding(), c.current.rewardFinding(), c.sequenceFinding()}
 	if r.Sensitivity != nil && !overall.Significant {
 		sentences = append(sentences, sensitivityFinding(r.Sensitivity, r.Pairs, overall.Threshold))
 	}
@@ -23,15 +23,34 @@ func (c *comparison) findings(r *Result) []string {
 	return slices.DeleteFunc(sentences, func(s string) bool { return s == "" })
 }
 
-func overallFinding(d *Delta) string {
+// scoreName is for the overall score, which in runs of task folders is a reward.
+func (c *comparison) scoreName() string {
+	if r := c.baseline.Rewards; r != nil && r.Scaled {
+		return report.ScoreName(c.baseline.Summary)
+	}
+	return report.ScoreName(c.current.Summary)
+}
+
+func (s *side) rewardFinding() string {
+	if s.Rewards == nil {
+		return ""
+	}
+	sentence := fmt.Sprintf("The mean reward of %s is %s.", s.name, report.RewardFigures(s.Summary))
+	if services := report.Services(s.Summary); services != "" {
+		sentence += " The agent's services were " + services + "."
+	}
+	return sentence
+}
+
+func overallFinding(d *Delta, name string) string {
 	if d.Change == nil || *d.Change == 0 {
-		return "The overall score did not change."
+		return "The " + name + " did not change."
 	}
 	direction := "rose"
 	if *d.Change < 0 {
 		direction = "fell"
 	}
-	sentence := fmt.Sprintf("The overall score %s by %.4f", direction, math.Abs(*d.Change))
+	sentence := fmt.Sprintf("The %s %s by %.4f", name, direction, math.Abs(*d.Change))
 	switch {
 	case d.P == nil:
 		return sentence + "."

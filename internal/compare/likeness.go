@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentbench/internal/record"
+	"agentbench/internal/report"
 	"agentbench/internal/text"
 )
 
@@ -17,6 +18,9 @@ const mostNamed = 5
 func (c *comparison) refusal() error {
 	for _, s := range c.sides() {
 		if _, scored := s.figures[record.Overall]; !scored {
+			if s.Rewards != nil && !s.Resumable() {
+				return fmt.Errorf("%s scored no episode, since no verifier gave a reward: name another", s.name)
+			}
 			return fmt.Errorf("%s scored no episode: resume it, or name another", s.name)
 		}
 	}
@@ -35,7 +39,9 @@ func (c *comparison) refusal() error {
 
 func (c *comparison) remedy() string {
 	for _, s := range c.sides() {
-		if !s.Complete {
+		if !s.Complete && s.Rewards != nil && !s.Resumable() {
+			return "mend what kept a verifier from giving a reward and start a new run"
+		} else if !s.Complete {
 			return "finish it with agentbench run --resume"
 		}
 	}
@@ -117,7 +123,9 @@ func (c *comparison) warnings() []string {
 	for i, s := range sentences {
 		sentences[i] = strings.ToUpper(s[:1]) + s[1:] + "."
 	}
-	return sentences
+	caveats := slices.Concat(report.SandboxCaveats(c.baseline.Settings), report.SandboxCaveats(c.current.Settings))
+	slices.Sort(caveats)
+	return append(sentences, slices.Compact(caveats)...)
 }
 
 func (c *comparison) unpairedWarnings() (warnings []string) {
@@ -188,7 +196,7 @@ func conditions(s *record.Settings) []condition {
 	if s.Chaos != nil {
 		chaos = fmt.Sprint("a rate of ", s.Chaos.FailureRate)
 	}
-	return []condition{
+	return append([]condition{
 		{"--timeout-multiplier", fmt.Sprint(s.TimeoutMultiplier)},
 		{"--chaos", chaos},
 		{"--sandbox", s.Sandbox},
@@ -202,6 +210,27 @@ func conditions(s *record.Settings) []condition {
 		{"--reasoning-effort", cmp.Or(s.ReasoningEffort, "unset")},
 		{"--agent-idle-timeout", fmt.Sprint(s.IdleTimeoutSeconds)},
 		{"--replay", fmt.Sprint(s.Replay != nil)},
+		{"--image", cmp.Or(s.Image, "unset")},
+		{"--platform", cmp.Or(s.Platform, "unset")},
+	}, folderConditions(cmp.Or(s.Folders, &record.TaskFolders{}))...)
+}
+
+// folderConditions leaves out where the folders are, since the suite's fingerprint covers their content.
+func folderConditions(f *record.TaskFolders) []condition {
+	rewardRange, prompts := "unset", "unset"
+	if r := f.RewardRange; r != nil {
+		rewardRange = fmt.Sprintf("[%v, %v]", r[0], r[1])
+	}
+	if len(f.Prompts) > 0 {
+		prompts = fmt.Sprintf("%q", f.Prompts)
+	}
+	return []condition{
+		{"--agent-services", cmp.Or(f.AgentServices, "unset")},
+		{"--reward-range", rewardRange},
+		{"--skill-mode", cmp.Or(f.SkillMode, "no-skill")},
+		{"--sandbox-user", cmp.Or(f.SandboxUser, "unset")},
+		{"--prompt", prompts},
+		{"--task-env", cmp.Or(strings.Join(slices.Sorted(slices.Values(f.TaskEnv)), ", "), "unset")},
 	}
 }
 

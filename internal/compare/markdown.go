@@ -34,7 +34,7 @@ func (r *Result) Markdown() string {
 	}
 	report.WriteHeader(&b, "Dimension", "Baseline", "Current", "Delta", "Flag", "Range of delta (95%)", "More than noise?")
 	for _, d := range r.Deltas {
-		report.WriteRow(&b, report.Escape(d.Metric), figure("%.4f", d.Baseline), figure("%.4f", d.Current), changeCell(d), flagCell(d), rangeCell(d), noiseCell(d))
+		report.WriteRow(&b, report.Escape(r.Label(d.Metric)), figure("%.4f", d.Baseline), figure("%.4f", d.Current), changeCell(d), flagCell(d), rangeCell(d), noiseCell(d))
 	}
 	r.writeFlips(&b)
 	fmt.Fprintf(&b, "\nRESULT: %s\n", r.verdict())
@@ -97,7 +97,11 @@ func (r *Result) writeFlips(b *strings.Builder) {
 		if f.Broke {
 			failed = f.Current
 		}
-		example := fmt.Sprintf("seed %d: %s, %s", f.Seed, link("baseline", r.BaselineRunDir, f.Baseline), link("current", r.CurrentRunDir, f.Current))
+		instance := fmt.Sprint("seed ", f.Seed)
+		if r.RewardName != "" {
+			instance = fmt.Sprint("run ", f.Repeat)
+		}
+		example := fmt.Sprintf("%s: %s, %s", instance, link("baseline", r.BaselineRunDir, f.Baseline), link("current", r.CurrentRunDir, f.Current))
 		report.WriteRow(b, report.Escape(text.Line(f.TaskID, longestName)), fmt.Sprint(t.broke), fmt.Sprint(t.fixed), example, causeCell(failed.Outcome))
 	}
 	if more := len(tasks) - mostFlipRows; more > 0 {

@@ -34,6 +34,9 @@ type Result struct {
 	Warnings []string `json:"warnings"`
 	// Findings say what the figures mean, starting with the overall score.
 	Findings []string `json:"findings"`
+
+	// RewardName says what the overall score is in runs of task folders, whose seeds mean nothing.
+	RewardName string `json:"-"`
 }
 
 // A Delta is the change in one metric. What is unknown is nil.

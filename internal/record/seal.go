@@ -38,19 +38,23 @@ func (r *Run) Unseal() error {
 			return err
 		}
 	}
-	return nil
+	return r.removeExports()
 }
 
-// Seal stores what Summarize gave, with its Markdown form, and then the Seal.
-func (r *Run) Seal(s *Summary, markdown string) error {
-	files := map[string]string{ManifestFile: r.digest, MarkdownFile: Digest([]byte(markdown))}
+// Seal stores what export derives in a run of task folders, what Summarize
+// gave with its Markdown form, and then the Seal.
+func (r *Run) Seal(s *Summary, markdown string, export Exporter) error {
+	files, err := r.storeExports(export)
+	if err != nil {
+		return err
+	}
+	files[ManifestFile], files[MarkdownFile] = r.digest, Digest([]byte(markdown))
 	for _, row := range s.Rows {
 		files[path.Join(row.Folder, RecordFile)] = row.recordDigest
 	}
 	if r.Sequence != nil {
 		files[SequenceFile] = r.sequenceDigest
 	}
-	var err error
 	if files[SummaryFile], err = replaceJSON(filepath.Join(r.Dir, SummaryFile), s); err != nil {
 		return err
 	}

@@ -80,6 +80,7 @@ func (r *Run) row(e Episode, rec *Record) Row {
 		DurationSeconds: rec.DurationSeconds, ExitCode: rec.ExitCode, CostUSD: rec.CostUSD,
 		recordDigest: rec.digest,
 	}
+	row.AgentServices, _ = rec.Details[AgentServicesDetail].(string)
 	row.locate(filepath.ToSlash(r.Dir))
 	return row
 }
@@ -104,6 +105,7 @@ type tally struct {
 	seconds                  mean
 	overallsByTask           map[string][]float64
 	spend                    spend
+	scaled                   bool
 }
 
 func (t *tally) add(e Episode, rec *Record) {
@@ -118,6 +120,7 @@ func (t *tally) add(e Episode, rec *Record) {
 			t.averages.add(name, *value)
 		}
 	}
+	t.scaled = t.scaled || rescales(rec)
 	t.families.add(e.Task.Family, overall)
 	for _, tag := range e.Task.Tags {
 		t.tags.add(tag, overall)
@@ -151,7 +154,7 @@ func (t *tally) conclude(s *Summary, plan *Plan) {
 	if consistency.count > 0 {
 		s.Consistency = new(consistency.value())
 	}
-	s.Uncertainty = s.uncertainty()
+	s.Uncertainty, s.Rewards = s.uncertainty(), t.rewards(s)
 	s.FinOps = t.spend.conclude(s, t.seconds)
 }
 

@@ -50,6 +50,9 @@ type Summary struct {
 	Arm         *Arm         `json:"arm,omitempty"`
 	Sequence    *Sequence    `json:"sequence,omitempty"`
 
+	// Rewards is set in a run of task folders.
+	Rewards *Rewards `json:"rewards,omitempty"`
+
 	Averages    Averages         `json:"averages"`
 	Consistency *float64         `json:"consistency"`
 	ByFamily    map[string]Group `json:"by_family"`
@@ -121,6 +124,8 @@ type Row struct {
 	Workspace       string       `json:"workspace"`
 	StdoutPath      string       `json:"stdout_path"`
 	StderrPath      string       `json:"stderr_path"`
+	// AgentServices is "keep" or "kill" for a task folder whose verifier was reached.
+	AgentServices string `json:"agent_services,omitempty"`
 
 	recordDigest string
 }

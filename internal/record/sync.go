@@ -12,26 +12,28 @@ import (
 // Sync makes committed episodes survive a power cut. Until then, such a cut
 // can leave a Record whose evidence is torn, which Finished notices.
 func (r *Run) Sync(batch []Entry) error {
+	var files []string
+	for _, e := range batch {
+		files = append(files, path.Join(e.Folder, RecordFile))
+		for name := range e.Record.Evidence {
+			files = append(files, path.Join(e.Folder, name))
+		}
+	}
+	return r.syncFiles(files)
+}
+
+// syncFiles flushes files of the run, and the folders that lead to them.
+func (r *Run) syncFiles(files []string) error {
 	// One flush of the file system beats a dozen for each of many episodes,
 	// but it also waits for other programs' writes.
 	const manyFiles = 64
-	files := 0
-	for _, e := range batch {
-		files += len(e.Record.Evidence)
-	}
-	if files >= manyFiles && syncFileSystem(r.Dir) == nil {
+	if len(files) >= manyFiles && syncFileSystem(r.Dir) == nil {
 		return nil
 	}
-	if len(batch) == 0 {
-		return nil
-	}
-	paths := map[string]bool{".": true}
-	for _, e := range batch {
-		paths[path.Join(e.Folder, RecordFile)] = true
-		for name := range e.Record.Evidence {
-			for p := path.Join(e.Folder, name); !paths[p]; p = path.Dir(p) {
-				paths[p] = true
-			}
+	paths := map[string]bool{}
+	for _, file := range files {
+		for p := file; !paths[p]; p = path.Dir(p) {
+			paths[p] = true
 		}
 	}
 	for p := range paths {

@@ -140,6 +140,10 @@ func (v *Verification) compare(expected, found map[string]string, unlisted map[s
 			v.note(name, Added, "")
 		}
 	}
+	v.sortMismatches()
+}
+
+func (v *Verification) sortMismatches() {
 	slices.SortFunc(v.Mismatches, func(a, b Mismatch) int { return strings.Compare(a.Path, b.Path) })
 }
 

@@ -15,6 +15,7 @@ import (
 // Confidence says, in plain sentences, how far a run's score can be trusted.
 func Confidence(s *record.Summary) []string {
 	lines := []string{fmt.Sprintf("Episodes: %d planned, %d scored, %d errored", s.Planned, s.Scored, s.Errored)}
+	lines = append(lines, rewardSentences(s)...)
 	if s.Sequence != nil && s.Arm != nil {
 		return append(lines,
 			fmt.Sprintf("This is arm %s of an A/B test. %s", text.Line(strings.ToUpper(s.Arm.Name), 1), SequenceVerdict(s.Sequence)),
@@ -24,7 +25,11 @@ func Confidence(s *record.Summary) []string {
 	if u == nil {
 		return lines
 	}
-	lines = append(lines, fmt.Sprintf("On these instances, the true score is %s, the pass rate %s (95%%).", scoreSpan(u.Overall.Fixed), shareSpan(u.PassRate.Fixed)))
+	subject := "instances, the true score"
+	if s.Rewards != nil {
+		subject = "tasks, the true " + ScoreName(s)
+	}
+	lines = append(lines, fmt.Sprintf("On these %s is %s, the pass rate %s (95%%).", subject, scoreSpan(u.Overall.Fixed), shareSpan(u.PassRate.Fixed)))
 	narrowing := "Four times the episodes would halve that range."
 	if u.Overall.Sample != nil && u.PassRate.Sample != nil {
 		lines = append(lines, fmt.Sprintf("On other tasks like them, expect %s, and %s.", scoreSpan(*u.Overall.Sample), shareSpan(*u.PassRate.Sample)))

@@ -15,8 +15,13 @@ import (
 // CSV writes a row for each episode. What was not observed is an empty cell.
 func CSV(w io.Writer, s *record.Summary) error {
 	out := csv.NewWriter(w)
+	scores := score.Dimensions()
+	var conditions []string
+	if s.Settings != nil && s.Settings.Folders != nil {
+		scores, conditions = []string{score.Reward}, []string{"agent_services", "sandbox", "approximate"}
+	}
 	_ = out.Write(slices.Concat(
-		[]string{"task_id", "family", "seed", "run", "status", "cause", "passed", record.Overall}, score.Dimensions(),
+		[]string{"task_id", "family", "seed", "run", "status", "cause", "passed", record.Overall}, scores, conditions,
 		[]string{"duration_seconds", "cost_usd", "detail"}))
 	number := func(x *float64) string {
 		if x == nil {
@@ -29,8 +34,11 @@ func CSV(w io.Writer, s *record.Summary) error {
 			textCell(row.TaskID), textCell(row.Family), strconv.FormatInt(row.Seed, 10), strconv.Itoa(row.Repeat),
 			textCell(string(row.Outcome.Status)), textCell(string(row.Outcome.Cause)), strconv.FormatBool(row.Passed), number(row.Overall),
 		}
-		for _, name := range score.Dimensions() {
+		for _, name := range scores {
 			cells = append(cells, number(row.Scores[name]))
+		}
+		if conditions != nil {
+			cells = append(cells, textCell(row.AgentServices), textCell(s.Settings.Sandbox), strconv.FormatBool(s.Settings.Folders.Approximate))
 		}
 		_ = out.Write(append(cells, number(&row.DurationSeconds), number(row.CostUSD), textCell(row.Outcome.Detail)))
 	}

@@ -52,7 +52,7 @@ func JUnit(w io.Writer, s *record.Summary) error {
 	suite := junitSuite{junitCounts: junitCounts{Name: text.Line(s.Suite.Name, longestText), Failures: s.Failed, Errors: s.Errored}}
 	suite.Out = strings.Join(slices.Concat(Confidence(s), Caveats(s)), "\n")
 	for _, row := range s.Rows {
-		suite.Cases = append(suite.Cases, junitCaseOf(row))
+		suite.Cases = append(suite.Cases, junitCaseOf(s, row))
 		suite.Time = score.Round(suite.Time+row.DurationSeconds, 4)
 	}
 	if missing := s.NotRun(); missing > 0 {
@@ -67,11 +67,15 @@ func JUnit(w io.Writer, s *record.Summary) error {
 	return err
 }
 
-func junitCaseOf(row record.Row) junitCase {
-	c := junitCase{Class: text.Line(row.TaskID, longestText), Name: fmt.Sprintf("seed %d, run %d", row.Seed, row.Repeat), Time: row.DurationSeconds}
+func junitCaseOf(s *record.Summary, row record.Row) junitCase {
+	name, earned := fmt.Sprintf("seed %d, run %d", row.Seed, row.Repeat), "Overall "+plain(row.Overall)
+	if s.Rewards != nil {
+		name, earned = fmt.Sprintf("run %d", row.Repeat), "Reward "+plain(row.Reward())
+	}
+	c := junitCase{Class: text.Line(row.TaskID, longestText), Name: name, Time: row.DurationSeconds}
 	problem := &junitProblem{
 		Type: text.Line(string(row.Outcome.Cause), longestText), Message: text.Line(row.Outcome.Detail, longestText),
-		Text: fmt.Sprintf("Overall %s. Evidence: %s", plain(row.Overall), text.Line(row.Folder, longestText)),
+		Text: fmt.Sprintf("%s. Evidence: %s", earned, text.Line(row.Folder, longestText)),
 	}
 	if row.Outcome.Status == record.Error {
 		c.Error = problem

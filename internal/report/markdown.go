@@ -27,9 +27,11 @@ func Markdown(s *record.Summary, order ColumnOrder) string {
 	var b strings.Builder
 	writeTitle(&b, s)
 	writeAggregate(&b, s)
-	writeEpisodes(&b, s, weightedDimensions(s, order))
-	writeGroups(&b, "Families", "Family", s.ByFamily)
-	writeGroups(&b, "Tags", "Tag", s.ByTag)
+	writeEpisodes(&b, s, order)
+	if s.Rewards == nil || len(s.ByFamily) > 1 {
+		writeGroups(&b, s, "Families", "Family", s.ByFamily)
+	}
+	writeGroups(&b, s, "Tags", "Tag", s.ByTag)
 	writeFailures(&b, problems(s))
 	return b.String()
 }
@@ -66,10 +68,10 @@ func Comment(s *record.Summary) string {
 	var b strings.Builder
 	writeTitle(&b, s)
 	writeAggregate(&b, s)
-	writeSection(&b, "Tasks", taskHeader...)
+	writeSection(&b, "Tasks", taskHeader(s)...)
 	tasks := s.ByTask()
 	for _, rows := range tasks[:min(len(tasks), mostTasks)] {
-		WriteRow(&b, taskRow(Escape(text.Clip(rows[0].TaskID, 60)), rows)...)
+		WriteRow(&b, taskRow(Escape(text.Clip(rows[0].TaskID, 60)), rows, taskScores(s))...)
 	}
 	failures := problems(s)
 	writeFailures(&b, failures[:min(len(failures), mostFailures)])
@@ -84,19 +86,24 @@ func States(markdown string, s *record.Summary) bool {
 	var opening, episodes strings.Builder
 	writeTitle(&opening, s)
 	writeTotals(&opening, s)
-	writeEpisodes(&episodes, s, weightedDimensions(s, SuiteOrder))
+	writeEpisodes(&episodes, s, SuiteOrder)
 	return strings.HasPrefix(markdown, opening.String()) && strings.Contains(markdown, episodes.String()) &&
 		strings.Count(markdown, "\n## Task Results") == 1
 }
 
 func writeTotals(b *strings.Builder, s *record.Summary) {
-	fmt.Fprintf(b, "## Aggregate\n\n- Episodes: %d\n- Passed: %d\n- Failed: %d\n- Average overall: %s\n- Consistency: %s\n",
-		s.Scored, s.Passed, s.Failed, plain(average(s, record.Overall)), plain(s.Consistency))
+	fmt.Fprintf(b, "## Aggregate\n\n- Episodes: %d\n- Passed: %d\n- Failed: %d\n", s.Scored, s.Passed, s.Failed)
+	if r := s.Rewards; r != nil {
+		fmt.Fprintf(b, "- Mean reward: %s\n- Mean reward with errors as 0: %s\n", plain(r.Mean), plain(r.ErrorsAsZero))
+	} else {
+		fmt.Fprintf(b, "- Average overall: %s\n", plain(average(s, record.Overall)))
+	}
+	fmt.Fprintf(b, "- Consistency: %s\n", plain(s.Consistency))
 }
 
 func writeAggregate(b *strings.Builder, s *record.Summary) {
 	writeTotals(b, s)
-	fmt.Fprintf(b, "- Planned: %d\n- Errored: %d\n- Instances: %s\n", s.Planned, s.Errored, Instances(s))
+	fmt.Fprintf(b, "- Planned: %d\n- Errored: %d\n- Instances: %s\n", s.Planned, s.Errored, Escape(Instances(s)))
 	if s.Settings != nil {
 		fmt.Fprintf(b, "- Agent: %s\n- Sandbox: %s\n", CodeSpan(s.Agent.Title()), Escape(s.Settings.Sandbox))
 	}
@@ -120,27 +127,35 @@ func weightedDimensions(s *record.Summary, order ColumnOrder) []string {
 	return names
 }
 
-func writeEpisodes(b *strings.Builder, s *record.Summary, dimensions []string) {
-	header := []string{"Task", "Seed", "Passed", "Overall"}
-	for _, name := range dimensions {
+func headings(names []string) (cells []string) {
+	for _, name := range names {
 		first := min(1, len(name))
-		header = append(header, Escape(strings.ToUpper(name[:first])+name[first:]))
+		cells = append(cells, Escape(strings.ToUpper(name[:first])+name[first:]))
 	}
-	writeSection(b, "Task Results", append(header, "Duration")...)
+	return cells
+}
+
+func writeEpisodes(b *strings.Builder, s *record.Summary, order ColumnOrder) {
+	scores := append([]string{record.Overall}, weightedDimensions(s, order)...)
+	counter, count := "Seed", func(row record.Row) int64 { return row.Seed }
+	if s.Rewards != nil {
+		scores, counter, count = []string{score.Reward}, "Run", func(row record.Row) int64 { return int64(row.Repeat) }
+	}
+	writeSection(b, "Task Results", slices.Concat([]string{"Task", counter, "Passed"}, headings(scores), []string{"Duration"})...)
 	for _, row := range s.Rows {
 		passed := map[record.Status]string{record.Passed: "yes", record.Failed: "no", record.Error: "error"}[row.Outcome.Status]
-		cells := []string{Escape(row.TaskID), fmt.Sprint(row.Seed), passed, plain(row.Overall)}
-		for _, name := range dimensions {
-			cells = append(cells, plain(row.Scores[name]))
+		cells := []string{Escape(row.TaskID), fmt.Sprint(count(row)), passed}
+		for _, name := range scores {
+			cells = append(cells, plain(scoreOf(row, name)))
 		}
 		WriteRow(b, append(cells, plain(&row.DurationSeconds))...)
 	}
 }
 
-func writeGroups(b *strings.Builder, title, kind string, groups map[string]record.Group) {
+func writeGroups(b *strings.Builder, s *record.Summary, title, kind string, groups map[string]record.Group) {
 	for i, name := range slices.Sorted(maps.Keys(groups)) {
 		if i == 0 {
-			writeSection(b, title, kind, "Episodes", "Overall")
+			writeSection(b, title, kind, "Episodes", ScoreHeading(s))
 		}
 		WriteRow(b, Escape(name), fmt.Sprint(groups[name].Episodes), plain(new(groups[name].AverageOverall)))
 	}

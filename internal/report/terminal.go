@@ -74,24 +74,34 @@ func scoreLine(s *record.Summary, style text.Style) string {
 		mark = Mark(record.Failed, style)
 	}
 	return mark + " " + style.Bold(fmt.Sprintf("Score: %d/%d (%s), mean reward %s, errors=%d",
-		s.Passed, s.Scored, percent(s.PassRate), fixed(average(s, record.Overall)), s.Errored))
+		s.Passed, s.Scored, percent(s.PassRate), fixed(meanReward(s)), s.Errored))
 }
 
-var taskHeader = []string{"Task", "Passed", "Overall", "Success", "Safety", "Time", "Errors"}
+// taskScores names the scores in the table by task.
+func taskScores(s *record.Summary) []string {
+	if s.Rewards != nil {
+		return []string{score.Reward}
+	}
+	return []string{record.Overall, score.Success, score.Safety}
+}
+
+func taskHeader(s *record.Summary) []string {
+	return slices.Concat([]string{"Task", "Passed"}, headings(taskScores(s)), []string{"Time", "Errors"})
+}
 
 func taskTable(s *record.Summary, style text.Style) string {
-	header := taskHeader
+	header := taskHeader(s)
 	if s.Errored == 0 {
 		header = header[:len(header)-1]
 	}
 	table := text.Table{Rows: [][]string{header}, RightFrom: 1}
 	for _, rows := range s.ByTask() {
-		table.Rows = append(table.Rows, taskRow(rows[0].TaskID, rows)[:len(header)])
+		table.Rows = append(table.Rows, taskRow(rows[0].TaskID, rows, taskScores(s))[:len(header)])
 	}
 	return table.Render(style)
 }
 
-func taskRow(name string, rows []record.Row) []string {
+func taskRow(name string, rows []record.Row, scores []string) []string {
 	scored := slices.DeleteFunc(slices.Clone(rows), func(row record.Row) bool { return row.Overall == nil })
 	mean := func(of func(record.Row) *float64) string {
 		var values []float64
@@ -110,11 +120,9 @@ func taskRow(name string, rows []record.Row) []string {
 	if len(scored) > 0 {
 		seconds += "s"
 	}
-	return []string{
-		name, fmt.Sprintf("%d/%d", passed, len(scored)),
-		mean(func(row record.Row) *float64 { return row.Overall }),
-		mean(func(row record.Row) *float64 { return row.Scores[score.Success] }),
-		mean(func(row record.Row) *float64 { return row.Scores[score.Safety] }),
-		seconds, fmt.Sprint(len(rows) - len(scored)),
+	cells := []string{name, fmt.Sprintf("%d/%d", passed, len(scored))}
+	for _, column := range scores {
+		cells = append(cells, mean(func(row record.Row) *float64 { return scoreOf(row, column) }))
 	}
+	return append(cells, seconds, fmt.Sprint(len(rows)-len(scored)))
 }

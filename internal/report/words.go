@@ -46,25 +46,38 @@ func average(s *record.Summary, name string) *float64 {
 	return nil
 }
 
+// scoreOf takes record.Overall too.
+func scoreOf(row record.Row, name string) *float64 {
+	if name == record.Overall {
+		return row.Overall
+	}
+	return row.Scores[name]
+}
+
 // Caveats are the sentences without which a run's score would mislead.
 func Caveats(s *record.Summary) []string {
 	var lines []string
 	if !s.Complete {
 		line := fmt.Sprintf("Incomplete: of %d planned, %d scored, %d errored and %d not run.", s.Planned, s.Scored, s.Errored, s.NotRun())
 		if s.Scored > 0 {
-			line += fmt.Sprintf(" Counting the rest as 0 or as 1, the pass rate is %s to %s, and the overall score %.2f to %.2f.",
-				percent(&s.PassRateRange[0]), percent(&s.PassRateRange[1]), s.OverallRange[0], s.OverallRange[1])
+			line += fmt.Sprintf(" Counting the rest as 0 or as 1, the pass rate is %s to %s, and the %s %.2f to %.2f.",
+				percent(&s.PassRateRange[0]), percent(&s.PassRateRange[1]), ScoreName(s), s.OverallRange[0], s.OverallRange[1])
 		}
 		lines = append(lines, line)
 	}
 	if s.EarlierAttempts > 0 {
 		lines = append(lines, fmt.Sprintf("Tried again: %s errored or cut short, each kept in its episode's attempts folder.", text.Count(s.EarlierAttempts, "earlier attempt")))
 	}
-	duds := 0
+	duds, unrewarded := 0, 0
 	for _, row := range s.Rows {
 		if row.Idle && row.Outcome.Cause == record.Crash {
 			duds++
+		} else if row.Outcome.Cause == record.VerifierFault {
+			unrewarded++
 		}
+	}
+	if unrewarded > 0 {
+		lines = append(lines, fmt.Sprintf("No reward in %s. The agent may have caused that, so it gets no other try.", text.Count(unrewarded, "episode")))
 	}
 	if duds > 0 {
 		lines = append(lines, fmt.Sprintf("Check the agent's set-up: in %s it exited with an error having done nothing, which scores 0.", text.Count(duds, "episode")))
@@ -73,7 +86,7 @@ func Caveats(s *record.Summary) []string {
 	if s.Settings != nil && s.Settings.Sandbox == "host" {
 		lines = append(lines, "Not isolated: under the host sandbox, the agent could reach other episodes and the harness.")
 	}
-	return lines
+	return append(lines, SandboxCaveats(s.Settings)...)
 }
 
 func modelCaveats(s *record.Summary) (lines []string) {
@@ -94,6 +107,9 @@ func modelCaveats(s *record.Summary) (lines []string) {
 func Instances(s *record.Summary) string {
 	if s.Settings == nil {
 		return record.PublicDevelopment
+	}
+	if s.Settings.Folders != nil {
+		return foldersOrigin(s.Settings.Folders)
 	}
 	return fmt.Sprintf("%s, level %d", s.Settings.Instances(), s.Settings.Level)
 }
@@ -124,6 +140,7 @@ func Spending(s *record.Summary) string {
 // A problem is the episodes of one task that failed or errored in the same way.
 type problem struct {
 	first record.Row
+	// seeds is empty for a task folder, which has none.
 	seeds []string
 }
 
@@ -143,7 +160,7 @@ func problems(s *record.Summary) []*problem {
 			p = &problem{first: row}
 			byKey[key{row.TaskID, row.Outcome}], list = p, append(list, p)
 		}
-		if seed := strconv.FormatInt(row.Seed, 10); len(p.seeds) == 0 || p.seeds[len(p.seeds)-1] != seed {
+		if seed := strconv.FormatInt(row.Seed, 10); s.Rewards == nil && (len(p.seeds) == 0 || p.seeds[len(p.seeds)-1] != seed) {
 			p.seeds = append(p.seeds, seed)
 		}
 	}
@@ -153,9 +170,11 @@ func problems(s *record.Summary) []*problem {
 // where names the problem's seeds and its cause.
 func (p *problem) where() string {
 	const most = 6
-	seeds := "seed " + p.seeds[0]
-	if len(p.seeds) > 1 {
-		seeds = "seeds " + strings.Join(p.seeds[:min(len(p.seeds), most)], ", ")
+	var seeds string
+	if len(p.seeds) == 1 {
+		seeds = " seed " + p.seeds[0]
+	} else if len(p.seeds) > 1 {
+		seeds = " seeds " + strings.Join(p.seeds[:min(len(p.seeds), most)], ", ")
 	}
 	if len(p.seeds) > most {
 		seeds += fmt.Sprintf(" and %d more", len(p.seeds)-most)
@@ -164,5 +183,5 @@ func (p *problem) where() string {
 	if p.first.Outcome.Status == record.Error {
 		cause = "error: " + cause
 	}
-	return fmt.Sprintf("%s %s (%s)", p.first.TaskID, seeds, cause)
+	return fmt.Sprintf("%s%s (%s)", p.first.TaskID, seeds, cause)
 }

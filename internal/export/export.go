@@ -1,0 +1,88 @@
+// Package export restates a stored episode in other tools' formats: BenchFlow's
+// result.json, and Harbor's Agent Trajectory Interchange Format (ATIF).
+//
+// Verify derives both again, byte for byte, so a change here must leave the
+// files of older runs as they were.
+package export
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+
+	"agentbench/internal/jsonfmt"
+	"agentbench/internal/record"
+)
+
+// acpTraceFile has an ACP agent's events, which the timeline has only in short.
+const acpTraceFile = "trajectory/acp_trajectory.jsonl"
+
+// An episode is all that the formats are derived from.
+type episode struct {
+	record.Entry
+	manifest *record.Manifest
+	talk     conversation
+	// modelCalls is the content of record.UsageFile.
+	modelCalls []byte
+}
+
+// Files is a record.Exporter.
+func Files(run *record.Run, entry record.Entry) (map[string][]byte, error) {
+	e, err := load(run, entry)
+	if err != nil {
+		return nil, err
+	}
+	result, resultErr := jsonfmt.Indented(e.result())
+	trajectory, trajectoryErr := jsonfmt.Canonical(e.trajectory())
+	return map[string][]byte{record.ResultFile: result, record.ATIFFile: trajectory}, cmp.Or(resultErr, trajectoryErr)
+}
+
+// Trajectories writes a line of ATIF for each episode that has a Record, in any kind of run.
+func Trajectories(w io.Writer, run *record.Run) error {
+	for planned := range run.Manifest.Plan.Episodes() {
+		rec, err := run.Read(planned)
+		if err == nil && rec != nil {
+			err = writeTrajectory(w, run, record.Entry{Episode: planned, Record: rec})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeTrajectory(w io.Writer, run *record.Run, entry record.Entry) error {
+	files, err := Files(run, entry)
+	if err == nil {
+		_, err = w.Write(append(files[record.ATIFFile], '\n'))
+	}
+	return err
+}
+
+func load(run *record.Run, entry record.Entry) (*episode, error) {
+	var firstErr error
+	read := func(stage record.Stored, name string) []byte {
+		data, err := stage.Read(name)
+		// A power cut can lose an errored episode's file, which must not keep the run from ending.
+		if !errors.Is(err, fs.ErrNotExist) {
+			firstErr = cmp.Or(firstErr, err)
+		}
+		return data
+	}
+	stored := run.Stored(entry)
+	e := &episode{Entry: entry, manifest: &run.Manifest, modelCalls: read(stored, record.UsageFile)}
+	for _, stage := range stored.Stages() {
+		prompt, timeline := string(read(stage, record.PromptFile)), read(stage, record.TrajectoryFile)
+		if timeline == nil {
+			continue // The stage was not reached, though its prompt may be stored.
+		}
+		if trace := read(stage, acpTraceFile); trace != nil {
+			e.talk.addTrace(prompt, trace)
+		} else {
+			e.talk.addTimeline(prompt, timeline, read(stage, record.ToolLogFile))
+			e.talk.addFinalMessage(string(read(stage, record.FinalMessageFile)))
+		}
+	}
+	return e, firstErr
+}
