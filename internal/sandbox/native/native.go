@@ -11,6 +11,14 @@ type Options struct {
 	// Writable folders take throw-away writes even for an ordinary user, as
 	// /tmp and /var/tmp always do. Those that do not exist are skipped.
 	Writable []string
+	// CacheDir keeps the layers that Build makes, and is hidden from every
+	// Sandbox. Build makes it, and needs it for any Recipe that changes a file.
+	CacheDir string
+	// Env stands for a base image's environment: PATH and HOME, as NAME=value.
+	Env []string
+	// BuildEnv is added for what Build runs, to name proxies and CA files.
+	// It is no part of an Image or of its digest.
+	BuildEnv []string
 }
 
 // An UnavailableError says that this machine cannot run the native sandbox.
