@@ -1,0 +1,69 @@
+package docker
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"agentbench/internal/sandbox"
+	"agentbench/internal/sandbox/remote"
+)
+
+const (
+	// maxProcesses stops a fork bomb, and no real job. Threads count.
+	maxProcesses = 8192
+	// logSize bounds what the daemon keeps of an entrypoint's or a service's output.
+	logSize = "1m"
+)
+
+// enforceable returns the part of wanted that this daemon can apply.
+func (b *Backend) enforceable(ctx context.Context, wanted sandbox.Limits, img image) sandbox.Limits {
+	var limits sandbox.Limits
+	if b.daemon.CPUCfsQuota {
+		limits.CPUs = min(wanted.CPUs, b.Capacity().CPUs)
+	}
+	if b.daemon.MemoryLimit {
+		limits.MemoryMB = min(wanted.MemoryMB, b.Capacity().MemoryMB)
+	}
+	if wanted.StorageMB > 0 && b.hasStorageQuota(ctx, img) {
+		limits.StorageMB = wanted.StorageMB
+	}
+	return limits
+}
+
+// hasStorageQuota tries one, where the driver may allow it: that depends on mount options that the daemon does not tell.
+func (b *Backend) hasStorageQuota(ctx context.Context, img image) bool {
+	onXFS := slices.Contains(b.daemon.DriverStatus, [2]string{"Backing Filesystem", "xfs"})
+	if !onXFS && b.daemon.Driver != "btrfs" && b.daemon.Driver != "zfs" {
+		return false
+	}
+	works, _ := b.storageQuota.do(ctx, "", func() (bool, error) {
+		// With no input, the guest leaves at once.
+		_, err := b.docker.output(ctx, "run", "--rm", "--network=none", "--storage-opt=size=10g",
+			"--user=0:0", "--entrypoint", remote.GuestPath, img.name, remote.Serve)
+		return err == nil, err
+	})
+	return works
+}
+
+func (b *Backend) limitArgs(limits sandbox.Limits) []string {
+	var args []string
+	if b.daemon.PidsLimit {
+		args = append(args, fmt.Sprint("--pids-limit=", maxProcesses))
+	}
+	if limits.CPUs > 0 {
+		args = append(args, fmt.Sprintf("--cpus=%.3f", limits.CPUs))
+	}
+	if limits.MemoryMB > 0 {
+		args = append(args, "--memory="+mebibytes(limits.MemoryMB))
+		if b.daemon.SwapLimit {
+			args = append(args, "--memory-swap="+mebibytes(limits.MemoryMB))
+		}
+	}
+	if limits.StorageMB > 0 {
+		args = append(args, "--storage-opt=size="+mebibytes(limits.StorageMB))
+	}
+	return args
+}
+
+func mebibytes(n int64) string { return fmt.Sprint(n, "M") }
