@@ -19,9 +19,10 @@ type Recipe struct {
 	// Context is the folder that Dockerfile and Compose refer to. Its .dockerignore applies.
 	Context string
 	// Omit lists what else of Context to leave out, by slash-separated relative path.
-	Omit       []string
+	Omit []string
+	// Dockerfile is a Dockerfile's text, not its path. It stands in for the one in Context.
 	Dockerfile string
-	// Compose is a Compose file, merged over a service "main" that is the Sandbox itself.
+	// Compose is a Compose file's text, merged over a service "main" that is the Sandbox itself.
 	Compose string
 	// ComposeEnv is all that Compose may interpolate, besides what the back end defines.
 	ComposeEnv []string

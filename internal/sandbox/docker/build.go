@@ -35,7 +35,7 @@ func (b *Backend) buildBase(ctx context.Context, recipe sandbox.Recipe, log io.W
 	if recipe.Base != "" || recipe.Dockerfile == "" {
 		return b.find(ctx, cmp.Or(recipe.Base, b.opts.DefaultImage), log)
 	}
-	return b.buildDockerfile(ctx, recipe, nil, "", log)
+	return b.buildDockerfile(ctx, recipe, variant{file: dockerfile.Path(recipe)}, log)
 }
 
 // finish puts the Recipe's Layers on img, and readies the result so that the first Open is as quick as the rest.
@@ -52,29 +52,32 @@ func (b *Backend) finish(ctx context.Context, img image, recipe sandbox.Recipe, 
 	return img, nil
 }
 
-// buildDockerfile builds the Recipe's Dockerfile as far as the stage target, if that is set.
-func (b *Backend) buildDockerfile(ctx context.Context, recipe sandbox.Recipe, args []string, target string, log io.Writer) (image, error) {
-	instructions, err := dockerfile.Read(recipe.Dockerfile)
-	if err != nil {
-		return image{}, err
-	}
+// A variant is what a Compose file can say about a build.
+type variant struct {
+	// file is the Dockerfile's path, and target the stage to stop at.
+	file, target string
+	// args are NAME=value.
+	args []string
+}
+
+func (b *Backend) buildDockerfile(ctx context.Context, recipe sandbox.Recipe, v variant, log io.Writer) (image, error) {
 	files, err := dockerfile.List(recipe)
 	if err != nil {
 		return image{}, err
 	}
-	step := build{instructions: instructions, files: files}
-	if name, err := filepath.Rel(recipe.Context, recipe.Dockerfile); err == nil && filepath.IsLocal(name) {
+	step := build{instructions: recipe.Dockerfile, files: files}
+	if name, ok := below(recipe.Context, v.file); ok {
 		step.file = filepath.ToSlash(name)
 	}
-	for _, arg := range args {
+	for _, arg := range v.args {
 		step.options = append(step.options, "--build-arg="+arg)
 	}
-	if target != "" {
-		step.options = append(step.options, "--target="+target)
+	if v.target != "" {
+		step.options = append(step.options, "--target="+v.target)
 	}
-	img, err := b.buildFrom(ctx, dockerfile.Bases(instructions, args, target), step, log)
+	img, err := b.buildFrom(ctx, dockerfile.Bases(recipe.Dockerfile, v.args, v.target), step, log)
 	if err != nil {
-		return image{}, fmt.Errorf("cannot build %s: %w", recipe.Dockerfile, err)
+		return image{}, fmt.Errorf("cannot build %s: %w", v.file, err)
 	}
 	return img, nil
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"agentbench/internal/sandbox"
+	"agentbench/internal/sandbox/dockerfile"
 )
 
 // A project is a Recipe with a Compose file, and the image of each of its services.
@@ -24,7 +25,7 @@ type project struct {
 type projects struct{ byImage sync.Map }
 
 func (ps *projects) add(p *project) sandbox.Image {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %v", p.recipe.Compose, p.recipe.ComposeEnv, p.images))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %v", p.recipe.Context, p.recipe.Compose, p.recipe.ComposeEnv, p.images))
 	name := sandbox.Image(fmt.Sprintf("%s+compose-%x", p.images[mainService].name, sum[:4]))
 	ps.byImage.Store(name, p)
 	return name
@@ -106,15 +107,25 @@ func (b *Backend) serviceImage(ctx context.Context, recipe sandbox.Recipe, name 
 		}
 		return b.find(ctx, ready, log)
 	}
-	var args []string
+	return b.buildService(ctx, recipe, build, log)
+}
+
+func (b *Backend) buildService(ctx context.Context, recipe sandbox.Recipe, build object, log io.Writer) (image, error) {
+	folder := build.text("context")
+	v := variant{file: absolute(folder, cmp.Or(build.text("dockerfile"), "Dockerfile")), target: build.text("target")}
 	for _, arg := range build.child("args").keys() {
 		if value := build.child("args")[arg]; value != nil {
-			args = append(args, fmt.Sprint(arg, "=", value))
+			v.args = append(v.args, fmt.Sprint(arg, "=", value))
 		}
 	}
-	folder := build.text("context")
-	own := sandbox.Recipe{Context: folder, Dockerfile: absolute(folder, cmp.Or(build.text("dockerfile"), "Dockerfile")), Hidden: recipe.Hidden}
-	return b.buildDockerfile(ctx, own, args, build.text("target"), log)
+	own := sandbox.Recipe{Context: folder, Dockerfile: recipe.Dockerfile, Hidden: recipe.Hidden}
+	if v.file != dockerfile.Path(recipe) || own.Dockerfile == "" {
+		var err error
+		if own.Dockerfile, err = dockerfile.ReadText(v.file); err != nil {
+			return image{}, err
+		}
+	}
+	return b.buildDockerfile(ctx, own, v, log)
 }
 
 // bindLayer copies into a service's image what it would mount from the task's

@@ -14,7 +14,6 @@ import (
 	"github.com/goccy/go-yaml/parser"
 
 	"agentbench/internal/sandbox"
-	"agentbench/internal/sandbox/dockerfile"
 	"agentbench/internal/text"
 )
 
@@ -26,23 +25,20 @@ type composeFile struct {
 	refused []error
 }
 
-// readComposeFile refuses what would have Compose read a file outside the
-// task's folder. That has to be done first, since its result no longer shows it.
-func readComposeFile(recipe sandbox.Recipe) (*composeFile, error) {
-	content, err := dockerfile.Read(recipe.Compose)
-	if err != nil {
-		return nil, err
-	}
-	return parseComposeFile(recipe, content)
+// composePath names the Recipe's Compose file in messages.
+func composePath(recipe sandbox.Recipe) string {
+	return filepath.Join(recipe.Context, "docker-compose.yaml")
 }
 
-func parseComposeFile(recipe sandbox.Recipe, content string) (*composeFile, error) {
-	tree, err := parser.ParseBytes([]byte(content), 0)
+// parseComposeFile refuses what would have Compose read a file outside the
+// task's folder. That has to be done first, since its result no longer shows it.
+func parseComposeFile(recipe sandbox.Recipe) (*composeFile, error) {
+	tree, err := parser.ParseBytes([]byte(recipe.Compose), 0)
 	if err != nil {
 		if fault, ok := errors.AsType[yaml.Error](err); ok && fault.GetToken() != nil {
-			return nil, fmt.Errorf("%s:%d: %s; correct the YAML", recipe.Compose, fault.GetToken().Position.Line, text.Line(fault.GetMessage(), 200))
+			return nil, fmt.Errorf("%s:%d: %s; correct the YAML", composePath(recipe), fault.GetToken().Position.Line, text.Line(fault.GetMessage(), 200))
 		}
-		return nil, fmt.Errorf("%s: %s; correct the YAML", recipe.Compose, text.Line(err.Error(), 200))
+		return nil, fmt.Errorf("%s: %s; correct the YAML", composePath(recipe), text.Line(err.Error(), 200))
 	}
 	f := &composeFile{recipe: recipe, lines: map[string]int{}}
 	for _, document := range tree.Docs {
@@ -184,7 +180,7 @@ func (f *composeFile) owns(path string) bool {
 
 // refuse notes that what the key at a dotted path asks for is not done.
 func (f *composeFile) refuse(at, what, remedy string) {
-	place := f.recipe.Compose
+	place := composePath(f.recipe)
 	for key := at; key != ""; key = key[:max(0, strings.LastIndex(key, "."))] {
 		if line, ok := f.lines[key]; ok {
 			place += fmt.Sprint(":", line)

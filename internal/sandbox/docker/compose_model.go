@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -99,22 +99,27 @@ func (b *Backend) loadModel(ctx context.Context, recipe sandbox.Recipe, limits s
 	if err != nil {
 		return nil, err
 	}
-	source, err := readComposeFile(recipe)
+	source, err := parseComposeFile(recipe)
 	if err != nil {
 		return nil, err
 	}
-	compose := command{path: path, env: b.composeVariables(recipe, limits)}
-	out, err := compose.filter(ctx, b.baseModel(recipe).encode(),
-		"--project-name=agentbench", "--project-directory", recipe.Context, "--env-file", os.DevNull,
-		"--file=-", "--file", recipe.Compose, "config", "--format=json")
+	base, err := b.baseModel(recipe).save()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", recipe.Compose, err)
+		return nil, err
+	}
+	defer os.Remove(base)
+	compose := command{path: path, env: b.composeVariables(recipe, limits)}
+	out, err := compose.filter(ctx, []byte(recipe.Compose),
+		"--project-name=agentbench", "--project-directory", recipe.Context, "--env-file", os.DevNull,
+		"--file", base, "--file=-", "config", "--format=json")
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", composePath(recipe), err)
 	}
 	var model object
 	decoder := json.NewDecoder(strings.NewReader(strings.ReplaceAll(out, "$$", "$")))
 	decoder.UseNumber()
 	if err := decoder.Decode(&model); err != nil {
-		return nil, fmt.Errorf("%s: cannot read what Compose made of it (%w); install Docker Compose 2 or later", recipe.Compose, err)
+		return nil, fmt.Errorf("%s: cannot read what Compose made of it (%w); install Docker Compose 2 or later", composePath(recipe), err)
 	}
 	return model, source.vet(model)
 }
@@ -125,17 +130,25 @@ func (o object) encode() []byte {
 	return bytes.ReplaceAll(data, []byte("$"), []byte("$$"))
 }
 
+// save writes o, which holds no secret, to a temporary file.
+func (o object) save() (path string, err error) {
+	file, err := os.CreateTemp("", "agentbench-*.json")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Write(o.encode())
+	if err = errors.Join(err, file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(file.Name()))
+	}
+	return file.Name(), nil
+}
+
 func (b *Backend) baseModel(recipe sandbox.Recipe) object {
 	model := object{}
 	main := model.ensure("services").ensure(mainService)
 	main["command"] = []string{remote.GuestPath, remote.Idle}
 	if recipe.Base == "" && recipe.Dockerfile != "" {
-		build := main.ensure("build")
-		build["context"] = recipe.Context
-		// Left unsaid, it is also found in a context that the task's file names.
-		if recipe.Dockerfile != filepath.Join(recipe.Context, "Dockerfile") {
-			build["dockerfile"] = recipe.Dockerfile
-		}
+		main.ensure("build")["context"] = recipe.Context
 	} else {
 		main["image"] = cmp.Or(recipe.Base, b.opts.DefaultImage)
 	}

@@ -17,7 +17,7 @@ import (
 // openProject starts every service as one Compose project, and the guest in main.
 func (b *Backend) openProject(ctx context.Context, c container, p *project) (sandbox.Sandbox, error) {
 	if len(c.spec.EngineArgs) > 0 {
-		return nil, fmt.Errorf("%s: adding arguments for docker run to a Compose file is %w; remove them", p.recipe.Compose, sandbox.ErrUnsupported)
+		return nil, fmt.Errorf("%s: adding arguments for docker run to a Compose file is %w; remove them", composePath(p.recipe), sandbox.ErrUnsupported)
 	}
 	model, err := b.loadModel(ctx, p.recipe, c.limits)
 	if err != nil {
@@ -32,7 +32,7 @@ func (b *Backend) openProject(ctx context.Context, c container, p *project) (san
 
 	remove := func(ctx context.Context) error { return b.removeAll(ctx, c.selector()) }
 	if err := b.startProject(ctx, model); err != nil {
-		err = fmt.Errorf("cannot start the services of %s: %w", p.recipe.Compose, err)
+		err = fmt.Errorf("cannot start the services of %s: %w", composePath(p.recipe), err)
 		return nil, errors.Join(err, remove(context.WithoutCancel(ctx)))
 	}
 	return b.enter(ctx, c, remove)

@@ -1,6 +1,7 @@
 package docker
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -119,8 +120,8 @@ func (f *composeFile) vetBuild(at string, build object) {
 		return
 	}
 	f.vetPath(at+".context", f.recipe.Context, context)
-	if file := absolute(context, build.text("dockerfile")); file != f.recipe.Dockerfile && f.owns(context) {
-		f.vetPath(at+".dockerfile", context, file)
+	if f.owns(context) {
+		f.vetPath(at+".dockerfile", context, cmp.Or(build.text("dockerfile"), "Dockerfile"))
 	}
 	args := build.child("args")
 	for _, variable := range f.recipe.ComposeEnv {

@@ -1,7 +1,6 @@
 package dockerfile
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,8 +20,16 @@ import (
 
 const maxTextSize = 16 << 20
 
-// Read returns the text of a Dockerfile or of a file that goes with it, however it was saved.
-func Read(path string) (string, error) {
+// Read returns the text of a file.
+//
+// Deprecated: Recipe.Dockerfile is the text itself, not a path. Path names it in messages.
+func Read(path string) (string, error) { return ReadText(path) }
+
+// Path returns the file that r.Dockerfile stands for.
+func Path(r sandbox.Recipe) string { return filepath.Join(r.Context, "Dockerfile") }
+
+// ReadText returns the text of a file in a build's context, however it was saved.
+func ReadText(path string) (string, error) {
 	data, err := text.ReadFile(path, maxTextSize)
 	return text.Decode(data), err
 }
@@ -49,10 +56,8 @@ func List(r sandbox.Recipe) (Context, error) {
 
 // readIgnore prefers the Dockerfile's own ignore file, as BuildKit does. Without any, it returns nil.
 func readIgnore(r sandbox.Recipe) (*patternmatcher.PatternMatcher, error) {
-	shared := filepath.Join(r.Context, ".dockerignore")
-	own := cmp.Or(r.Dockerfile, filepath.Join(r.Context, "Dockerfile")) + ".dockerignore"
-	for _, file := range []string{own, shared} {
-		content, err := Read(file)
+	for _, file := range []string{Path(r) + ".dockerignore", filepath.Join(r.Context, ".dockerignore")} {
+		content, err := ReadText(file)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
