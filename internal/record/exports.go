@@ -78,6 +78,7 @@ func (r *Run) removeExports() error {
 // CheckExports derives them again. It is for a Verification that has its Run.
 func (v *Verification) CheckExports(export Exporter) error {
 	var mu sync.Mutex
+	earlier := len(v.Mismatches)
 	err := v.Run.exportAll(export, func(e Episode, name string, data []byte) error {
 		name = path.Join(e.Folder, name)
 		stored, err := digestFile(filepath.Join(v.Run.Dir, name))
@@ -88,6 +89,6 @@ func (v *Verification) CheckExports(export Exporter) error {
 		}
 		return ignoreMissing(err)
 	})
-	v.sortMismatches()
+	sortByPath(v.Mismatches[earlier:])
 	return err
 }

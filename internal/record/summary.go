@@ -124,7 +124,7 @@ type Row struct {
 	Workspace       string       `json:"workspace"`
 	StdoutPath      string       `json:"stdout_path"`
 	StderrPath      string       `json:"stderr_path"`
-	// AgentServices is "keep" or "kill" for a task folder whose verifier was reached.
+	// AgentServices is "keep" or "kill" for a task folder that was scored.
 	AgentServices string `json:"agent_services,omitempty"`
 
 	recordDigest string

@@ -140,11 +140,11 @@ func (v *Verification) compare(expected, found map[string]string, unlisted map[s
 			v.note(name, Added, "")
 		}
 	}
-	v.sortMismatches()
+	sortByPath(v.Mismatches)
 }
 
-func (v *Verification) sortMismatches() {
-	slices.SortFunc(v.Mismatches, func(a, b Mismatch) int { return strings.Compare(a.Path, b.Path) })
+func sortByPath(mismatches []Mismatch) {
+	slices.SortFunc(mismatches, func(a, b Mismatch) int { return strings.Compare(a.Path, b.Path) })
 }
 
 const notRegular = "not a regular file"

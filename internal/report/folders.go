@@ -32,7 +32,7 @@ func meanReward(s *record.Summary) *float64 {
 	if s.Rewards != nil {
 		return s.Rewards.Mean
 	}
-	return average(s, record.Overall)
+	return meanOverall(s)
 }
 
 // RewardFigures gives both mean rewards of a run of task folders, with their denominators.
@@ -67,7 +67,7 @@ func rewardSentences(s *record.Summary) (lines []string) {
 	}
 	lines = append(lines, "Mean reward: "+RewardFigures(s))
 	if s.Rewards.Scaled && s.Scored > 0 {
-		lines = append(lines, fmt.Sprintf("With each task's range of rewards scaled to run from 0 to 1, the mean is %s.", fixed(average(s, record.Overall))))
+		lines = append(lines, fmt.Sprintf("With each task's range of rewards scaled to run from 0 to 1, the mean is %s.", fixed(meanOverall(s))))
 	}
 	return lines
 }

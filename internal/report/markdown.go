@@ -96,7 +96,7 @@ func writeTotals(b *strings.Builder, s *record.Summary) {
 	if r := s.Rewards; r != nil {
 		fmt.Fprintf(b, "- Mean reward: %s\n- Mean reward with errors as 0: %s\n", plain(r.Mean), plain(r.ErrorsAsZero))
 	} else {
-		fmt.Fprintf(b, "- Average overall: %s\n", plain(average(s, record.Overall)))
+		fmt.Fprintf(b, "- Average overall: %s\n", plain(meanOverall(s)))
 	}
 	fmt.Fprintf(b, "- Consistency: %s\n", plain(s.Consistency))
 }

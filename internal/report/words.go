@@ -39,8 +39,8 @@ func percent(share *float64) string {
 	return fmt.Sprintf("%.1f%%", 100**share)
 }
 
-func average(s *record.Summary, name string) *float64 {
-	if value, ok := s.Averages[name]; ok {
+func meanOverall(s *record.Summary) *float64 {
+	if value, ok := s.Averages[record.Overall]; ok {
 		return &value
 	}
 	return nil

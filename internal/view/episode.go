@@ -26,7 +26,12 @@ type episodeView struct {
 	// NoOriginals says why the workspace is shown as it was left, and not as a diff.
 	NoOriginals    error
 	Previous, Next string
+	// SetUpLogs are those of a task folder's image, and of the agent's install.
+	SetUpLogs []excerpt
 }
+
+// OfFolder reports whether the task is a task folder.
+func (e *episodeView) OfFolder() bool { return e.Run.Summary.Rewards != nil }
 
 // taskCard is what the page needs of task.json.
 type taskCard struct {
@@ -46,6 +51,9 @@ type stage struct {
 	Outputs   []excerpt
 	Timeline  timeline
 	Workspace workspace
+	// Check and Groups are a task folder's. Check is nil if no verifier ran.
+	Check  *check
+	Groups []fileGroup
 	// Problem says which of its files could not be read.
 	Problem error
 }
@@ -72,7 +80,11 @@ func (s *Server) peers(e *episodeView) (refs []site.Link) {
 	}
 	siblings := where(e.Run.Summary.Rows, func(row *record.Row) bool { return row.TaskID == e.TaskID && row != e.Row })
 	for _, row := range siblings[:min(len(siblings), mostOfEach)] {
-		refs = append(refs, site.Link{Text: fmt.Sprintf("Seed %d, run %d (%s)", row.Seed, row.Repeat, row.Outcome.Status), Href: e.Links.Ref(row.Folder)})
+		name := fmt.Sprintf("Seed %d, run %d", row.Seed, row.Repeat)
+		if e.OfFolder() {
+			name = fmt.Sprint("Repeat ", row.Repeat)
+		}
+		refs = append(refs, site.Link{Text: fmt.Sprintf("%s (%s)", name, row.Outcome.Status), Href: e.Links.Ref(row.Folder)})
 	}
 	return refs
 }
@@ -96,6 +108,9 @@ func (s *Server) readEpisode(runName, folderName string) (*episodeView, error) {
 		e.read029(folder)
 	} else if err := e.readStages(folder, s.originals); err != nil {
 		return nil, err
+	}
+	if e.OfFolder() {
+		return e, nil // Its details are shown with each stage's verifier.
 	}
 	e.Reasons = e.reasons()
 	for _, name := range slices.Sorted(maps.Keys(e.Record.Details)) {
@@ -122,7 +137,9 @@ func (e *episodeView) readStages(folder *episodeFolder, originals Originals) err
 	}
 	e.Record = entry.Record
 	var given []map[string]string
-	given, e.NoOriginals = originals(store, entry.Episode)
+	if !e.OfFolder() {
+		given, e.NoOriginals = originals(store, entry.Episode)
+	}
 	stages := store.Stored(entry).Stages()
 	for i, stored := range stages {
 		var initial map[string]string
@@ -137,11 +154,18 @@ func (e *episodeView) readStages(folder *episodeFolder, originals Originals) err
 		if err != nil {
 			return err
 		}
-		s := e.readStoredStage(folder, filepath.ToSlash(dir), stored, initial)
+		s, reached := stage{}, true
+		if dir = filepath.ToSlash(dir); e.OfFolder() {
+			s, reached = e.readFolderStage(folder, dir)
+		} else {
+			s = e.readStoredStage(folder, dir, stored, initial)
+		}
 		if len(stages) > 1 {
 			s.Title = fmt.Sprintf("Stage %d of %d", i+1, len(stages))
 		}
-		e.Stages = append(e.Stages, s)
+		if reached {
+			e.Stages = append(e.Stages, s)
+		}
 	}
 	return nil
 }
@@ -182,11 +206,7 @@ func (e *episodeView) readStoredStage(folder *episodeFolder, dir string, stored 
 
 func readStage(folder *episodeFolder, dir string, calls []event) stage {
 	s := stage{Prompt: folder.excerpt(path.Join(dir, record.PromptFile), mostExcerptBytes)}
-	for _, name := range []string{record.FinalMessageFile, record.StdoutFile, record.StderrFile} {
-		if output := folder.excerpt(path.Join(dir, name), mostExcerptBytes); output.Text != "" || output.Problem != "" {
-			s.Outputs = append(s.Outputs, output)
-		}
-	}
+	s.Outputs = folder.excerpts(dir, record.FinalMessageFile, record.StdoutFile, record.StderrFile)
 	s.Timeline, s.Problem = readTimeline(folder, dir, calls)
 	return s
 }

@@ -121,6 +121,16 @@ func (f *episodeFolder) excerpt(name string, limit int64) excerpt {
 	return e
 }
 
+// excerpts leaves out the files of dir that are absent or empty.
+func (f *episodeFolder) excerpts(dir string, names ...string) (found []excerpt) {
+	for _, name := range names {
+		if e := f.excerpt(path.Join(dir, name), mostExcerptBytes); e.Text != "" || e.Problem != "" {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
 // isBinary lets through text that has a few stray bytes.
 func isBinary(data []byte) bool {
 	stray := bytes.Count(data, []byte{0})

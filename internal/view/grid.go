@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agentbench/internal/record"
+	"agentbench/internal/report"
 )
 
 // The grid's size does not grow with the run's: neighbouring seeds share a column.
@@ -19,7 +20,10 @@ type grid struct {
 	Columns []string
 	// OwnSeeds says that tasks differ in their seeds, so each cell has to name its own.
 	OwnSeeds bool
-	Rows     []gridRow
+	// Seedless is set for task folders, which have one column.
+	Seedless  bool
+	ScoreName string
+	Rows      []gridRow
 	// Hidden counts the tasks past mostGridTasks.
 	Hidden int
 }
@@ -41,7 +45,7 @@ type cell struct {
 
 func newGrid(s *record.Summary, links runLinks) grid {
 	tasks := s.ByTask()
-	g := grid{Hidden: max(0, len(tasks)-mostGridTasks)}
+	g := grid{Hidden: max(0, len(tasks)-mostGridTasks), Seedless: s.Rewards != nil, ScoreName: report.ScoreName(s)}
 	for _, rows := range tasks[:len(tasks)-g.Hidden] {
 		line := newGridRow(rows, links)
 		for i, c := range line.Cells {

@@ -19,7 +19,7 @@ type runLinks interface {
 // An overview is what the report and the run page both show.
 type overview struct {
 	*record.Summary
-	Name                string
+	Name, ScoreName     string
 	Overall             *float64
 	Origin, Spending    string
 	Confidence, Caveats []string
@@ -43,18 +43,21 @@ type segment struct {
 }
 
 type episodeTable struct {
-	Rows  []*record.Row
-	Links runLinks
+	Rows      []*record.Row
+	Links     runLinks
+	OfFolders bool
 }
 
 func newOverview(s *record.Summary, links runLinks) *overview {
 	o := &overview{
-		Summary: s, Name: agentName(s), Overall: average(s, record.Overall),
+		Summary: s, Name: agentName(s), ScoreName: report.ScoreName(s), Overall: average(s, record.Overall),
 		Origin: report.Instances(s), Spending: report.Spending(s), Confidence: report.Confidence(s), Caveats: report.Caveats(s),
 		Outcomes: outcomes(s), Grid: newGrid(s, links), Causes: causes(s, links),
 	}
-	for _, name := range score.Dimensions() {
-		o.Dimensions = append(o.Dimensions, bar{Name: name, Share: average(s, name)})
+	if s.Rewards == nil {
+		for _, name := range score.Dimensions() {
+			o.Dimensions = append(o.Dimensions, bar{Name: name, Share: average(s, name)})
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.ByFamily)) {
 		group := s.ByFamily[name]

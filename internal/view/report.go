@@ -34,7 +34,7 @@ func Report(w io.Writer, s *record.Summary) error {
 		Data: struct {
 			*overview
 			Episodes episodeTable
-		}{newOverview(s, listed), episodeTable{Rows: rows, Links: listed}},
+		}{newOverview(s, listed), episodeTable{Rows: rows, Links: listed, OfFolders: s.Rewards != nil}},
 	})
 }
 

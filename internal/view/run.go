@@ -65,7 +65,7 @@ func (v *runView) turnTo(page int, rows []*record.Row) {
 	}
 	page = min(page, max(0, len(rows)-1)/rowsPerPage)
 	v.First, v.Last, v.Matches = page*rowsPerPage+1, min(len(rows), (page+1)*rowsPerPage), len(rows)
-	v.Episodes = episodeTable{Rows: rows[v.First-1 : v.Last], Links: v.Links}
+	v.Episodes = episodeTable{Rows: rows[v.First-1 : v.Last], Links: v.Links, OfFolders: v.Rewards != nil}
 	if page > 0 {
 		v.Previous = address(page - 1)
 	}
