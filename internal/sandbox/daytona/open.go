@@ -49,7 +49,24 @@ func (b *backend) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox,
 	if spec.Harness {
 		opts.Harness = remote.HarnessPath
 	}
-	return b.open.Connect(ctx, link, opts)
+	sb, err := b.open.Connect(ctx, link, opts)
+	if err != nil {
+		return nil, err
+	}
+	return box{sb}, nil
+}
+
+// A box has Daytona's toolbox inside it, which runs as root and may serve any process there.
+type box struct{ sandbox.Sandbox }
+
+// Renew shields folders only if nothing is running, since permissions are no bar.
+func (b box) Renew(ctx context.Context, user string, dirs []string) (shielded bool, err error) {
+	busy, err := b.Busy(ctx)
+	if err != nil {
+		return false, err
+	}
+	shielded, err = b.Sandbox.Renew(ctx, user, dirs)
+	return shielded && !busy, err
 }
 
 func unsupported(what, remedy string) error {

@@ -46,7 +46,7 @@ type step struct {
 // stepsOf returns steps whose instructions, joined from the first to any other, make a Dockerfile.
 func stepsOf(r sandbox.Recipe, defaultImage string) ([]step, error) {
 	if r.Compose != "" {
-		return nil, unsupported(r.Compose+": Compose services", "use --sandbox docker")
+		return nil, unsupported(r.Context+": Compose services", "use --sandbox docker")
 	}
 	first, err := imageStep(r, defaultImage)
 	if err != nil {
@@ -77,8 +77,8 @@ func imageStep(r sandbox.Recipe, defaultImage string) (s step, err error) {
 	if r.Base != "" || r.Dockerfile == "" {
 		s.name = cmp.Or(r.Base, defaultImage)
 		s.instructions, err = "FROM "+s.name, dockerfile.CheckImageName(s.name)
-	} else if s.instructions, err = dockerfile.Read(r.Dockerfile); err == nil {
-		s.name = r.Dockerfile
+	} else {
+		s.name, s.instructions = dockerfile.Path(r), r.Dockerfile
 		s.files, err = dockerfile.List(r)
 	}
 	// The one would replace the Dockerfile that is sent, and the other has been applied.

@@ -40,8 +40,10 @@ func (s *Server) buildOf(info BuildInfo) *build {
 	dir := s.t.TempDir()
 	s.work.Go(func() {
 		defer close(b.done)
-		if b.err = s.gather(dir, info); b.err == nil {
-			b.image, b.err = s.backend.Build(s.ctx, sandbox.Recipe{Context: dir, Dockerfile: filepath.Join(dir, "Dockerfile")}, &b.log)
+		gathered := s.gather(dir, info)
+		instructions, err := os.ReadFile(filepath.Join(dir, "Dockerfile"))
+		if b.err = errors.Join(gathered, err); b.err == nil {
+			b.image, b.err = s.backend.Build(s.ctx, sandbox.Recipe{Context: dir, Dockerfile: string(instructions)}, &b.log)
 		}
 	})
 	return b

@@ -1,0 +1,119 @@
+package daytona_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"agentbench/internal/sandbox"
+	"agentbench/internal/sandbox/daytona"
+	"agentbench/internal/sandbox/daytona/daytonatest"
+	"agentbench/internal/sandbox/native"
+	"agentbench/internal/sandbox/sandboxtest"
+	"agentbench/internal/testenv"
+)
+
+const baseImage = "python:3.12.8-slim-bookworm"
+
+// cacheDir is shared, so that the guest is compiled once.
+var cacheDir string
+
+func TestMain(m *testing.M) {
+	var err error
+	if cacheDir, err = os.MkdirTemp("", "daytona-test-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(cacheDir)
+	m.Run()
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// startFake serves a Daytona whose machines are native sandboxes.
+func startFake(t *testing.T) *daytonatest.Server {
+	t.Helper()
+	machines, err := native.New(t.Context(), native.Options{CacheDir: t.TempDir(), Env: []string{"PATH=/usr/bin:/bin", "HOME=/root"}})
+	if _, ok := errors.AsType[*native.UnavailableError](err); ok {
+		testenv.Lacks(t, err.Error())
+	}
+	must(t, err)
+	t.Cleanup(func() { must(t, machines.Close()) })
+	return daytonatest.Start(t, machines)
+}
+
+func optionsFor(fake *daytonatest.Server) daytona.Options {
+	opts := daytona.OptionsFromEnv(fake.Env())
+	opts.CacheDir, opts.DefaultImage, opts.Env = cacheDir, baseImage, os.Environ()
+	return opts
+}
+
+func connect(t *testing.T, opts daytona.Options) sandbox.Backend {
+	t.Helper()
+	backend, err := daytona.New(t.Context(), opts)
+	must(t, err)
+	t.Cleanup(func() { must(t, backend.Close()) })
+	return backend
+}
+
+func setUp(t *testing.T) (*daytonatest.Server, sandbox.Backend) {
+	t.Helper()
+	t.Parallel()
+	fake := startFake(t)
+	return fake, connect(t, optionsFor(fake))
+}
+
+// recipeOf makes a context of a Dockerfile's instructions after FROM, and of pairs of name and content.
+func recipeOf(t *testing.T, instructions string, files ...string) sandbox.Recipe {
+	t.Helper()
+	dir := t.TempDir()
+	for i := 0; i < len(files); i += 2 {
+		sandboxtest.WriteFile(t, filepath.Join(dir, files[i]), files[i+1])
+	}
+	instructions = "FROM " + baseImage + "\n" + instructions
+	sandboxtest.WriteFile(t, filepath.Join(dir, "Dockerfile"), instructions)
+	return sandbox.Recipe{Context: dir, Dockerfile: instructions}
+}
+
+func build(t *testing.T, backend sandbox.Backend, recipe sandbox.Recipe) sandbox.Image {
+	t.Helper()
+	image, err := backend.Build(t.Context(), recipe, io.Discard)
+	must(t, err)
+	return image
+}
+
+// expectError also checks that err keeps the fake's credentials to itself.
+func expectError(t *testing.T, fake *daytonatest.Server, err error, parts ...string) {
+	t.Helper()
+	message := fmt.Sprint(err)
+	for _, part := range parts {
+		if err == nil || !strings.Contains(message, part) {
+			t.Errorf("error = %v, want it to hold %q", err, part)
+		}
+	}
+	if strings.Contains(message, fake.Key) || strings.Contains(message, fake.JWT) {
+		t.Errorf("the error holds a credential: %v", err)
+	}
+}
+
+func expectSandboxes(t *testing.T, fake *daytonatest.Server, want int) {
+	t.Helper()
+	if got := fake.Sandboxes(); len(got) != want {
+		t.Fatalf("Daytona has %d sandboxes, want %d: %+v", len(got), want, got)
+	}
+}
+
+func expectCalls(t *testing.T, fake *daytonatest.Server, method, suffix string, want int) {
+	t.Helper()
+	if got := fake.Calls(method, suffix); got != want {
+		t.Errorf("%s %s was called %d times, want %d", method, suffix, got, want)
+	}
+}
