@@ -29,13 +29,37 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs the binary as a user would. Besides testscript's own
 // commands, a script has "needs", "exits", "json" and "model", and $EXAMPLES and $SAMPLES.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
+
+// The scripts in testdata/machines hold for each $SANDBOX that runs task folders.
+func TestNativeMachines(t *testing.T) {
+	needs(t, "native", "python")
+	runScripts(t, "testdata/machines", "SANDBOX=native")
+}
+
+func TestDockerMachines(t *testing.T) {
+	runScripts(t, "testdata/machines", append(dockerEnviron(t), "SANDBOX=docker")...)
+}
+
+func TestDockerScripts(t *testing.T) { runScripts(t, "testdata/docker", dockerEnviron(t)...) }
+
+// dockerEnviron keeps the user's cache, so that the guest is compiled once.
+func dockerEnviron(t *testing.T) []string {
+	testenv.Docker(t)
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return []string{"DOCKER_HOST=" + os.Getenv("DOCKER_HOST"), "XDG_CACHE_HOME=" + cache}
+}
+
+func runScripts(t *testing.T, dir string, variables ...string) {
 	root, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata/script",
+		Dir:                 dir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Values[testingKey{}] = env.T()
@@ -43,6 +67,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("SAMPLES", filepath.Join(root, "internal/record/testdata"))
 			env.Setenv("AGENTBENCH_AGENTS_SOURCE", "off")
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
+			env.Vars = append(env.Vars, variables...)
 			return os.MkdirAll(env.Getenv("HOME"), 0o755)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"needs": needsCommand, "json": jsonCommand, "exits": exitsCommand, "model": modelCommand},
