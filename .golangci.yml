@@ -47,8 +47,8 @@ linters:
           deny: [{pkg: agentbench/, desc: leaf packages import nothing of ours but the statistics and the sandbox interface}]
         inputs:
           list-mode: lax
-          files: ["**/internal/{document,gitsource}/**", "!$test"]
-          allow: [agentbench/internal/text]
+          files: ["**/internal/{document,gitsource,program}/**", "!$test"]
+          allow: [agentbench/internal/program, agentbench/internal/text]
           deny: [{pkg: agentbench/, desc: what fetches and parses files does not know what they mean}]
         record:
           list-mode: lax
@@ -78,7 +78,7 @@ linters:
         agent:
           list-mode: lax
           files: ["**/internal/agent/**", "!$test"]
-          allow: [agentbench/internal/agent, agentbench/internal/document, agentbench/internal/gitsource, agentbench/internal/jsonfmt, agentbench/internal/sandbox$, agentbench/internal/task, agentbench/internal/text, agentbench/internal/tools]
+          allow: [agentbench/internal/agent, agentbench/internal/document, agentbench/internal/gitsource, agentbench/internal/program, agentbench/internal/jsonfmt, agentbench/internal/sandbox$, agentbench/internal/task, agentbench/internal/text, agentbench/internal/tools]
           deny: [{pkg: agentbench/, desc: "an agent knows no suite, record or sandbox back end"}]
         suite:
           list-mode: lax

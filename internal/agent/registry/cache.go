@@ -10,8 +10,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
+	"agentbench/internal/gitsource"
 )
+
+const fetchTimeout = 2 * time.Minute
 
 // A snapshot is the manifests of one commit. The cache keeps that and no
 // clone, which a killed git could leave locked or torn.
@@ -28,56 +30,46 @@ type snapshotFile struct {
 }
 
 // fetchCached returns the repository's manifests: the newest, or else those of the last fetch.
-func (r *Registry) fetchCached(ctx context.Context, repo repository) (snapshot, error) {
+func (r *Registry) fetchCached(ctx context.Context, repo gitsource.Repository) (snapshot, error) {
 	if r.config.CacheDir == "" {
 		return snapshot{}, errors.New("there is no cache folder to fetch into: set HOME")
 	}
-	key := sha256.Sum256([]byte(repo.url + "\n" + repo.ref))
+	key := sha256.Sum256([]byte(repo.URL + "\n" + repo.Ref))
 	base := filepath.Join(r.config.CacheDir, fmt.Sprintf("%x", key[:16]))
 	cached := readSnapshot(base)
-	if cached.Commit != "" && repo.isPinned() {
+	if cached.Commit != "" && repo.IsPinned() {
 		return cached, nil
 	}
 
-	r.config.Say(fmt.Sprintf("Fetching agent manifests from %s…", repo.shown))
+	r.config.Say(fmt.Sprintf("Fetching agent manifests from %s…", repo.Shown))
 	fresh, err := refresh(ctx, repo, base, r.config.Environ)
 	switch {
 	case err == nil:
-		r.config.Say(fmt.Sprintf("%s is at commit %s", repo.shown, fresh.Commit))
+		r.config.Say(fmt.Sprintf("%s is at commit %s", repo.Shown, fresh.Commit))
 		return fresh, nil
 	case cached.Commit != "" && ctx.Err() == nil:
-		r.config.Warn(fmt.Sprintf("cannot fetch %s, so using the cached commit %s: %v", repo.shown, cached.Commit, err))
+		r.config.Warn(fmt.Sprintf("cannot fetch %s, so using the cached commit %s: %v", repo.Shown, cached.Commit, err))
 		return cached, nil
 	}
-	return snapshot{}, fmt.Errorf("cannot fetch %s: %w", repo.shown, err)
+	return snapshot{}, fmt.Errorf("cannot fetch %s: %w", repo.Shown, err)
 }
 
-// refresh holds the lock, so that of several processes only the first downloads.
-func refresh(ctx context.Context, repo repository, base string, environ []string) (snapshot, error) {
-	if err := os.MkdirAll(filepath.Dir(base), 0o700); err != nil {
+func refresh(ctx context.Context, repo gitsource.Repository, base string, environ []string) (snapshot, error) {
+	c, err := gitsource.Open(ctx, base, repo, environ, fetchTimeout)
+	if errors.Is(err, gitsource.ErrNoGit) {
+		return snapshot{}, fmt.Errorf("%w: install it, or set AGENTBENCH_AGENTS_SOURCE to a folder", err)
+	} else if err != nil {
 		return snapshot{}, err
 	}
-	lock := flock.New(base + ".lock")
-	waiting, cancel := context.WithTimeout(ctx, listTimeout+fetchTimeout)
-	defer cancel()
-	if _, err := lock.TryLockContext(waiting, 50*time.Millisecond); err != nil {
-		return snapshot{}, fmt.Errorf("waiting for %s: %w", lock.Path(), err)
-	}
-	defer lock.Close()
-
-	c, err := newClone(ctx, base+".git", repo, environ)
-	if err != nil {
-		return snapshot{}, err
-	}
-	defer c.remove()
-	listing, err := c.listRef(ctx)
+	defer c.Close()
+	listing, err := c.ListRef(ctx)
 	if err != nil {
 		return snapshot{}, err
 	}
 	if cached := readSnapshot(base); cached.Commit != "" && cached.Listing == listing {
 		return cached, nil
 	}
-	fresh, err := c.download(ctx)
+	fresh, err := download(ctx, c)
 	if err != nil {
 		return snapshot{}, err
 	}

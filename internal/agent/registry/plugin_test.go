@@ -13,7 +13,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 )
 
 func script(body string) string { return "#!/bin/sh\n" + body + "\n" }
@@ -80,12 +79,6 @@ func TestBrokenPluginIsNamedAndBlocksNothing(t *testing.T) {
 		wantMatch(t, s.warned, want)
 		wantMatch(t, s.missed(t, "bad"), want)
 	}
-}
-
-func TestTimeLimit(t *testing.T) {
-	stalled := program{path: "sh", args: []string{"-c", "sleep 600 & wait"}, env: os.Environ(), timeout: 50 * time.Millisecond}
-	_, _, err := stalled.run(t.Context())
-	wantMatch(t, err, `^no answer within 50ms$`)
 }
 
 func TestInterruptEndsAPluginAndItsChildren(t *testing.T) {

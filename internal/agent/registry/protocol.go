@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"agentbench/internal/agent/manifest"
+	"agentbench/internal/program"
 	"agentbench/internal/text"
 )
 
@@ -98,9 +99,9 @@ func (p *plugin) call(ctx context.Context, verb string, timeout time.Duration, r
 	if err != nil {
 		return err
 	}
-	stdout, stderr, err := program{
-		path: p.path, args: []string{verb}, env: p.env, stdin: append(stdin, '\n'), timeout: timeout, maxOutput: maxReply,
-	}.run(ctx)
+	stdout, stderr, err := program.Command{
+		Path: p.path, Args: []string{verb}, Env: p.env, Stdin: append(stdin, '\n'), Timeout: timeout, MaxOutput: maxReply,
+	}.Run(ctx)
 	if err == nil {
 		return decodeReply(stdout, reply)
 	}

@@ -1,10 +1,12 @@
-package registry
+// Package program runs a helper on the host, such as git or a plugin.
+package program
 
 import (
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"time"
 )
@@ -12,27 +14,31 @@ import (
 // keptStderr is how much of a program's last words is kept, in bytes.
 const keptStderr = 4096
 
-// A program is a command on the host, run to its end within limits, with no
-// shell and no terminal.
-type program struct {
-	path      string
-	args, env []string
-	stdin     []byte
-	timeout   time.Duration
-	maxOutput int
+// A Command is run to its end within limits, with no shell and no terminal.
+type Command struct {
+	Path      string
+	Args, Env []string
+	Stdin     []byte
+	Timeout   time.Duration
+	// Stdout, if set, gets the output as it comes. Otherwise Run returns it, up to MaxOutput bytes.
+	Stdout    io.Writer
+	MaxOutput int
 }
 
-// run returns the end of stderr even with an error.
-func (p program) run(ctx context.Context) (stdout []byte, stderr string, err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, p.timeout, fmt.Errorf("no answer within %v", p.timeout))
+// Run returns the end of stderr even with an error.
+func (p Command) Run(ctx context.Context) (stdout []byte, stderr string, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, p.Timeout, fmt.Errorf("no answer within %v", p.Timeout))
 	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 
 	var last tail
-	output := capped{limit: p.maxOutput, exceeded: stop}
-	cmd := exec.CommandContext(ctx, p.path, p.args...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append([]string{}, p.env...), bytes.NewReader(p.stdin), &output, &last
+	output := capped{limit: p.MaxOutput, exceeded: stop}
+	cmd := exec.CommandContext(ctx, p.Path, p.Args...)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append([]string{}, p.Env...), bytes.NewReader(p.Stdin), &output, &last
+	if p.Stdout != nil {
+		cmd.Stdout = p.Stdout
+	}
 	// A child left in the background may hold the pipes open.
 	cmd.WaitDelay = time.Second
 	detach(cmd)
