@@ -39,12 +39,16 @@ const (
 type Options struct {
 	// User is Spec.User, else the image's own; root if empty.
 	User string
-	// Limits and Entrypoint are for the Layout.
+	// ImageUser, Limits and Entrypoint are for the Layout.
+	ImageUser  string
 	Limits     sandbox.Limits
 	Entrypoint []string
 	// Harness is where the lent executable is inside, if there is one.
 	// HarnessSource, if set, is the file of the host that Connect copies there.
 	Harness, HarnessSource string
+	// Kept are the paths inside where the host's files are mounted. Survey skips
+	// them, and Put and Remove refuse them, even by way of an agent's link.
+	Kept []string
 	// Lines sends only lines of base64 in both directions. Each Write to the
 	// stream is then a batch of whole lines, under 512 KiB in all. Blank lines
 	// and carriage returns that the transport adds do no harm.
