@@ -1,6 +1,7 @@
 package document
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"strconv"
@@ -19,22 +20,25 @@ type Checker struct {
 	Warnings []string
 }
 
-// Fail notes a problem, once however often it is met.
-func (c *Checker) Fail(at Place, format string, args ...any) {
+// Fail notes a problem.
+func (c *Checker) Fail(at Place, format string, args ...any) { c.Note(at.Errorf(format, args...)) }
+
+// Note keeps an error that names its own place, once however often it is met. It ignores nil.
+func (c *Checker) Note(problem error) {
 	switch {
-	case len(c.Problems) < maxShown:
-		problem := at.Errorf(format, args...)
-		if !slices.ContainsFunc(c.Problems, func(err error) bool { return err.Error() == problem.Error() }) {
-			c.Problems = append(c.Problems, problem)
-		}
+	case problem == nil, len(c.Problems) > maxShown:
+	case slices.ContainsFunc(c.Problems, func(known error) bool { return known.Error() == problem.Error() }):
 	case len(c.Problems) == maxShown:
-		c.Problems = append(c.Problems, at.Errorf("further problems are not shown"))
+		c.Problems = append(c.Problems, errors.New("further problems are not shown"))
+	default:
+		c.Problems = append(c.Problems, problem)
 	}
 }
 
-// Warn notes a likely mistake.
+// Warn notes a likely mistake, once.
 func (c *Checker) Warn(at Place, message string) {
 	switch {
+	case slices.Contains(c.Warnings, at.String()+": "+message):
 	case len(c.Warnings) < maxShown:
 		c.Warnings = append(c.Warnings, at.String()+": "+message)
 	case len(c.Warnings) == maxShown:

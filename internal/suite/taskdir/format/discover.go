@@ -82,11 +82,17 @@ func candidates(dir string) ([]string, error) {
 func taskLikeChildren(parent string) (children []string) {
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
-		if child := filepath.Join(parent, entry.Name()); isFolder(child) && looksLikeTask(child) {
+		if child := filepath.Join(parent, entry.Name()); isFolder(child) && looksLikeTask(child) || isLostFolder(child) {
 			children = append(children, child)
 		}
 	}
 	return children
+}
+
+// isLostFolder reports whether a link leads nowhere, and is not named like a file.
+func isLostFolder(link string) bool {
+	_, err := os.Stat(link)
+	return err != nil && filepath.Ext(link) == ""
 }
 
 // looksLikeTask also holds for a folder that cannot be read, as it may be one.

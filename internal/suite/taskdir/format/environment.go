@@ -2,17 +2,11 @@ package format
 
 import (
 	"cmp"
-	"maps"
-	"math"
 	"path"
-	"slices"
-	"strconv"
 	"strings"
-	"unicode"
+	"time"
 
-	"agentbench/internal/document"
 	"agentbench/internal/sandbox"
-	"agentbench/internal/task"
 )
 
 const (
@@ -36,7 +30,12 @@ func environmentTable(parent table) table {
 
 func (r *reader) agentEnvironment(top table) Environment {
 	e := r.environment(environmentTable(top))
-	e = r.builtFrom(e, "environment", cmp.Or(e.Recipe.Base, top.label("image")))
+	e.Recipe = r.recipe("environment", cmp.Or(e.Recipe.Base, top.label("image")), e.Recipe.Timeout)
+	// With nothing to build, the folder holds the workspace's files.
+	if e.Recipe.Context == "" && len(r.list("environment")) > 0 {
+		e.Upload = r.subfolder("environment")
+		r.tree.contexts[e.Upload] = true
+	}
 	e.Skills = r.subfolder("environment/skills")
 	return e
 }
@@ -61,91 +60,42 @@ func (r *reader) environment(t table) Environment {
 	return e
 }
 
-// builtFrom returns e with the files of a folder, and with image if that is set.
-func (r *reader) builtFrom(e Environment, folder, image string) Environment {
-	e.Upload = ""
-	e.Recipe = sandbox.Recipe{
+// recipe reads the files of a folder that define an image. A ready image may be named as well, or instead.
+func (r *reader) recipe(folder, image string, timeout time.Duration) sandbox.Recipe {
+	recipe := sandbox.Recipe{
 		Base:       image,
-		Dockerfile: r.readIfPresent(path.Join(folder, dockerfileName)),
-		Compose:    r.readIfPresent(path.Join(folder, composeName)),
-		Timeout:    e.Recipe.Timeout,
+		Dockerfile: r.definition(path.Join(folder, dockerfileName)),
+		Compose:    r.definition(path.Join(folder, composeName)),
+		Timeout:    timeout,
 	}
-	switch {
-	case r.definesImage(folder):
-		e.Recipe.Context = r.subfolder(folder)
-		if image == "" && strings.TrimSpace(e.Recipe.Dockerfile+e.Recipe.Compose) == "" && len(r.Problems) == 0 {
-			r.Fail(r.place(folder), "its %s or %s is empty; start a %[1]s with FROM", dockerfileName, composeName)
-		}
-	case image == "":
+	if r.definesImage(folder) {
+		recipe.Context = r.subfolder(folder)
+		r.tree.contexts[recipe.Context] = true
+	} else if image == "" {
 		r.missing(path.Join(folder, dockerfileName), "add it, or name an image in docker_image")
-	case len(r.list(folder)) > 0:
-		e.Upload = r.subfolder(folder)
 	}
-	r.tree.contexts[cmp.Or(e.Recipe.Context, e.Upload)] = true
 	for _, other := range []string{"docker-compose.yml", "compose.yaml", "compose.yml"} {
-		if name := path.Join(folder, other); e.Recipe.Compose == "" && r.exists(name) {
+		if name := path.Join(folder, other); recipe.Compose == "" && r.exists(name) {
 			r.Warn(r.place(name), "no services are started from this file; name it "+composeName+" if they should be")
 		}
 	}
-	return e
+	return recipe
+}
+
+// definition refuses an empty file, which a Recipe could not tell from none.
+func (r *reader) definition(name string) string {
+	if !r.exists(name) {
+		return ""
+	}
+	source, ok := r.read(name)
+	if ok && strings.TrimSpace(source) == "" {
+		r.Fail(r.place(name), "the file is empty; fill it in, or remove it")
+	}
+	return source
 }
 
 func (r *reader) definesImage(folder string) bool {
 	return r.exists(path.Join(folder, dockerfileName)) || r.exists(path.Join(folder, composeName))
-}
-
-func refuseHardware(t table) {
-	const remedy = "leave this task out with --exclude"
-	if t.choice("os", "linux", "windows") == "windows" {
-		t.refuse("os", "a Windows container", remedy)
-	}
-	// Without a GPU, gpu_types asks for nothing.
-	if t.count("gpus", 0) > 0 {
-		t.refuse("gpus", "a GPU", remedy)
-	}
-	t.refuse("tpu", "a TPU", remedy)
-}
-
-func (r *reader) limits(t table) sandbox.Limits {
-	var defaults sandbox.Limits
-	if r.kind == TaskMD {
-		defaults = sandbox.Limits{CPUs: 1, MemoryMB: 2048, StorageMB: 10240}
-	}
-	return sandbox.Limits{
-		CPUs:      t.amount("cpus", defaults.CPUs),
-		MemoryMB:  r.megabytes(t, "memory", defaults.MemoryMB),
-		StorageMB: r.megabytes(t, "storage", defaults.StorageMB),
-	}
-}
-
-// megabytes reads a size from key_mb, or from the older key, which has a unit.
-func (r *reader) megabytes(t table, key string, fallback int64) int64 {
-	plain := int64(t.count(key+"_mb", int(fallback)))
-	if !t.has(key) {
-		return plain
-	}
-	size, ok := parseSize(t.values[key].Text)
-	switch {
-	case !ok:
-		t.fail(key, `must be a size of at least 1M with its unit, such as "2G" or "512M", but it is %s`, t.values[key].Describe())
-	case r.kind == Harbor && t.has(key+"_mb") && size != plain:
-		t.fail(key, "is %d MB, but %s_mb is %d; remove one of the two", size, key, plain)
-	}
-	return size
-}
-
-// parseSize counts in powers of 1024 however the unit is spelt, as Docker does.
-func parseSize(written string) (megabytes int64, ok bool) {
-	written = strings.ToUpper(strings.TrimSpace(written))
-	digits := strings.TrimRightFunc(written, unicode.IsLetter)
-	unit := strings.TrimSuffix(strings.TrimSuffix(written[len(digits):], "B"), "I")
-	power := slices.Index([]string{"K", "M", "G", "T"}, unit)
-	number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
-	size := math.Ldexp(number, 10*(power-1))
-	if err != nil || power < 0 || size < 1 || size > maxAmount {
-		return 0, false
-	}
-	return int64(size), true
 }
 
 // networkMode returns public, noNetwork or nothing.
@@ -199,38 +149,4 @@ func command(t table, defaultSeconds float64) Command {
 	t.require("command")
 	t.refuseOtherService()
 	return Command{Line: t.text("command"), Dir: t.folder("cwd"), User: t.label("user"), Env: t.variables("env"), Timeout: t.timeout("timeout_sec", defaultSeconds)}
-}
-
-// servers lets a later one replace an earlier one of its name, as Harbor does.
-func servers(parent table) (all []task.Server) {
-	for _, t := range parent.tables("mcp_servers", "name", "transport", "url", "headers", "command", "args", "env", "cwd", "tools", "include_tags", "exclude_tags") {
-		s := server(t)
-		all = append(slices.DeleteFunc(all, func(earlier task.Server) bool { return earlier.Name == s.Name }), s)
-	}
-	return all
-}
-
-func server(t table) task.Server {
-	t.require("name")
-	t.refuse("cwd", "a folder for an MCP server to start in", "let its command change there")
-	for _, key := range []string{"tools", "include_tags", "exclude_tags"} {
-		t.refuse(key, "a filter on an MCP server's tools", "let the server offer only those")
-	}
-	transport := cmp.Or(t.choice("transport", "sse", "stdio", "streamable-http", "http"), "sse")
-	s := task.Server{Name: t.label("name"), Transport: strings.TrimPrefix(transport, "streamable-")}
-	if transport == "stdio" {
-		t.require("command")
-		t.refuse("headers", "headers for a stdio server", "use env")
-		s.Command, s.Args, s.Env = t.text("command"), t.texts("args"), t.variables("env")
-		return s
-	}
-	t.require("url")
-	t.refuse("env", "variables for a server that is reached by URL", "use headers")
-	s.URL, s.Headers = t.label("url"), t.variables("headers")
-	for _, name := range slices.Sorted(maps.Keys(s.Headers)) {
-		if strings.ContainsAny(s.Headers[name], "\r\n") {
-			t.fail("headers", "has a line break in %s; remove it", document.Quote(name))
-		}
-	}
-	return s
 }

@@ -80,6 +80,9 @@ func (r *reader) leaves(name string) {
 
 // read returns a text file, decoded.
 func (r *reader) read(name string) (source string, ok bool) {
+	if source, ok = r.texts[name]; ok {
+		return source, true
+	}
 	resolved, ok := r.resolve(name)
 	if !ok {
 		return "", false
@@ -93,8 +96,10 @@ func (r *reader) read(name string) (source string, ok bool) {
 	case err != nil:
 		r.unreadable(name, err)
 	default:
-		source, err = document.Decode(r.place(name).File, data)
-		r.note(err)
+		if source, err = document.Decode(r.place(name).File, data); err == nil {
+			r.texts[name] = source
+		}
+		r.Note(err)
 	}
 	return source, err == nil
 }

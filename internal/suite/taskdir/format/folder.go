@@ -45,6 +45,7 @@ type Folder struct {
 // An Environment is a machine that a task describes.
 type Environment struct {
 	// Recipe has no Layers, Hidden or ComposeEnv, and its texts are decoded, with LF line ends.
+	// It keeps a Dockerfile beside a Base, for a back end that cannot fetch images.
 	Recipe sandbox.Recipe
 	// Upload, if set, is a folder of the host whose content goes to the workspace at the start.
 	Upload    string

@@ -62,7 +62,7 @@ func (r *reader) frontMatter(name string) (root *document.Node, body passage) {
 			// The line break keeps the numbers of lines.
 			settings := "\n" + rest[:length]
 			root, err := document.YAML{TooLong: "keep data in a file of its own"}.Parse(at.File, settings)
-			if r.note(err); err != nil {
+			if r.Note(err); err != nil {
 				return nil, passage{}
 			}
 			at.Line = strings.Count(settings, "\n") + 2

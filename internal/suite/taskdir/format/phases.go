@@ -16,6 +16,12 @@ type phases struct {
 	artifacts []Artifact
 }
 
+// size is roughly the bytes that each step takes to inherit the settings.
+func (p phases) size() int {
+	const perItem = 64
+	return len(p.agent.promptPrefix) + perItem*(len(p.artifacts)+len(p.verifier.env)+len(p.verifier.collect)+len(p.verifier.plugins))
+}
+
 // A phase is what the agent's and the verifier's settings have in common.
 type phase struct {
 	table

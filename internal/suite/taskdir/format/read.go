@@ -22,6 +22,8 @@ type reader struct {
 	given, root string
 	kind        Kind
 	tree        tree
+	// texts are the files that have been read, which many steps may share.
+	texts map[string]string
 }
 
 // Read describes the task in dir. Its error has a line for each problem.
@@ -30,7 +32,7 @@ func Read(dir string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{given: dir}
+	r := &reader{given: dir, texts: map[string]string{}}
 	if r.root, err = filepath.EvalSymlinks(absolute); err == nil {
 		_, err = os.ReadDir(r.root)
 	}
@@ -90,7 +92,7 @@ func (r *reader) taskTOML() *document.Node {
 	if errors.Is(err, document.ErrTooManyKeys) {
 		err = fmt.Errorf("%w; keep data in a file of its own", err)
 	}
-	r.note(err)
+	r.Note(err)
 	return root
 }
 
@@ -123,17 +125,11 @@ func (r *reader) checkHarborFilesAgree(f Folder, prompt string) {
 	if root == nil {
 		return
 	}
+	problems := len(r.Problems)
 	other := r.task(root, func() string { return prompt })
 	other.Title, other.Description, other.Difficulty, other.Tags = f.Title, f.Description, f.Difficulty, f.Tags
-	if len(r.Problems) == 0 && !reflect.DeepEqual(f, *other) {
+	if len(r.Problems) == problems && !reflect.DeepEqual(f, *other) {
 		r.Fail(r.place("task.toml"), "its settings differ from those in task.md; %s", remedy)
-	}
-}
-
-// note keeps an error that already names its place.
-func (r *reader) note(err error) {
-	if err != nil {
-		r.Problems = append(r.Problems, err)
 	}
 }
 

@@ -2,7 +2,6 @@ package format
 
 import (
 	"cmp"
-	"path"
 	"slices"
 
 	"agentbench/internal/document"
@@ -11,24 +10,30 @@ import (
 
 const judgeRemedy = "verify with a script, which may call a model itself"
 
-// applyStrategy follows the verifier.md in a folder, and reports whether there is one.
-func (r *reader) applyStrategy(v *Verifier, folder string) bool {
-	name := path.Join(folder, "verifier.md")
+// A strategy is what a verifier.md says to run, from its own folder.
+type strategy struct {
+	command   string
+	aggregate *Aggregate
+}
+
+// strategy returns nil if there is no such file.
+func (r *reader) strategy(name string) *strategy {
 	if !r.exists(name) {
-		return false
+		return nil
 	}
+	var s strategy
 	root, _ := r.frontMatter(name)
 	if root == nil {
-		return true
+		return &s
 	}
 	t := r.table(root, topName, "verifier", "document_version").open("verifier")
-	if strategy, ok := chosenStrategy(t, r.place(name)); ok {
-		strategy.require("type")
-		if kind := strategy.label("type"); document.Fold(kind) == "script" {
-			strategy.require("command")
-			v.Command, v.Dir = strategy.text("command"), v.Inside
+	if chosen, ok := chosenStrategy(t, r.place(name)); ok {
+		chosen.require("type")
+		if kind := chosen.label("type"); document.Fold(kind) == "script" {
+			chosen.require("command")
+			s.command = chosen.text("command")
 		} else {
-			strategy.refuse("type", "the strategy "+document.Quote(kind), judgeRemedy)
+			chosen.refuse("type", "the strategy "+document.Quote(kind), judgeRemedy)
 		}
 	}
 	outputs := t.open("outputs")
@@ -37,12 +42,12 @@ func (r *reader) applyStrategy(v *Verifier, folder string) bool {
 			outputs.refuse(key, "a reward in another file", "write it to "+usual)
 		}
 	}
-	v.Aggregate = aggregate(outputs)
-	return true
+	s.aggregate = aggregate(outputs)
+	return &s
 }
 
 // chosenStrategy ignores the others, which never run.
-func chosenStrategy(verifier table, file document.Place) (strategy table, ok bool) {
+func chosenStrategy(verifier table, file document.Place) (chosen table, ok bool) {
 	var names []string
 	for _, p := range verifier.pairs("strategies") {
 		names = append(names, p.Key)
@@ -61,17 +66,20 @@ func chosenStrategy(verifier table, file document.Place) (strategy table, ok boo
 }
 
 func aggregate(outputs table) *Aggregate {
-	t := outputs.table("aggregate_policy", "method", "weights", "threshold", "field", "fallback")
-	if len(t.values) == 0 {
-		return nil
-	}
+	// As in BenchFlow, metrics and primary only describe the reward.
+	t := outputs.table("aggregate_policy", "method", "weights", "threshold", "fallback", "field", "criteria", "metrics", "primary")
 	if t.text("field") != "reward" {
 		t.refuse("field", "a reward under another name", `call it "reward"`)
 	}
+	t.refuse("criteria", "a list of the metrics that must be present", "let the script check that")
 	key := "method"
-	if !t.has(key) {
+	if !t.has(key) && t.has("fallback") {
 		key = "fallback"
 	}
+	if !t.has(key) && !t.has("weights") && !t.has("threshold") {
+		return nil
+	}
+	t.require(key)
 	a := &Aggregate{Method: t.choice(key, "mean", "weighted_mean", "weighted_sum", "all_pass", "any_pass", "threshold"), Weights: t.rewards("weights")}
 	if t.has("threshold") {
 		a.Threshold = new(t.r.reward(t.values["threshold"], t.path("threshold")))

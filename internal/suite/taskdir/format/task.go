@@ -28,6 +28,9 @@ func (r *reader) task(root *document.Node, prompt func() string) *Folder {
 	shared := r.phases(top)
 	f.RewardRange = shared.verifier.rewardRange
 	b := stepBuilder{r: r, environment: f.Environment, shared: shared, solution: r.solutionSettings(top)}
+	if b.tests = r.spelling("tests", "verifier"); r.kind == TaskMD || b.tests == "verifier" {
+		b.strategy = r.strategy(b.tests + "/verifier.md")
+	}
 	if f.Steps, f.AgentUser = b.listedSteps(top); f.Steps == nil {
 		f.Steps, f.AgentUser = []Step{b.onlyStep(prompt())}, shared.agent.user
 	}
@@ -58,6 +61,7 @@ func refuseOrchestration(top table) {
 	extension.refuse("teams", "teams of agents", oneAgent)
 	extension.refuse("nudges", "hints from a simulated user", oneAgent)
 	extension.refuse("prompt", "a composed prompt", "write the prompt out")
+	extension.open("environment").refuse("manifest", "services from a BenchFlow manifest", "describe them in environment/"+composeName)
 	for _, key := range []string{"agent_policy", "runtime_policy"} {
 		extension.refuse(key, "a policy for the harness to enforce", "remove it")
 	}
