@@ -65,10 +65,11 @@ func (b *Backend) buildDockerfile(ctx context.Context, recipe sandbox.Recipe, v 
 	if err != nil {
 		return image{}, err
 	}
-	step := build{instructions: recipe.Dockerfile, files: files}
+	step := build{instructions: recipe.Dockerfile, file: "Dockerfile"}
 	if name, ok := below(recipe.Context, v.file); ok {
 		step.file = filepath.ToSlash(name)
 	}
+	step.files = keepIgnoring(files, step.file)
 	for _, arg := range v.args {
 		step.options = append(step.options, "--build-arg="+arg)
 	}
@@ -80,6 +81,14 @@ func (b *Backend) buildDockerfile(ctx context.Context, recipe sandbox.Recipe, v 
 		return image{}, fmt.Errorf("cannot build %s: %w", v.file, err)
 	}
 	return img, nil
+}
+
+// keepIgnoring has the legacy builder drop a Dockerfile that is sent only to be read.
+func keepIgnoring(files dockerfile.Context, file string) dockerfile.Context {
+	if slices.ContainsFunc(files, func(e dockerfile.Entry) bool { return e.Name == file }) {
+		return files
+	}
+	return files.With(dockerfile.File(".dockerignore", 0o644, []byte(".dockerignore\n"+file)))
 }
 
 func (b *Backend) addLayer(ctx context.Context, img image, layer sandbox.Layer, hidden []string, log io.Writer) (image, error) {

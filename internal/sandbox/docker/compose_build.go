@@ -71,7 +71,7 @@ func (b *Backend) buildServices(ctx context.Context, recipe sandbox.Recipe, serv
 			if name == mainService {
 				named[mainImageName] = img
 			}
-			images[name], err = b.addLayer(ctx, img, bindLayer(service, recipe.Hidden), recipe.Hidden, log)
+			images[name], err = b.addLayer(ctx, img, bindLayer(service, recipe), recipe.Hidden, log)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("the service %s: %w", name, err)
@@ -130,12 +130,16 @@ func (b *Backend) buildService(ctx context.Context, recipe sandbox.Recipe, build
 
 // bindLayer copies into a service's image what it would mount from the task's
 // folder. So no daemon needs to see that folder, and no Sandbox can change it.
-func bindLayer(service object, hidden []string) sandbox.Layer {
+func bindLayer(service object, recipe sandbox.Recipe) sandbox.Layer {
 	layer := sandbox.Layer{Name: "its volumes"}
 	for _, item := range service.list("volumes") {
 		volume := asObject(item)
 		source := volume.text("source")
-		if volume.text("type") != "bind" || isLogMount(volume) || slices.Contains(hidden, source) {
+		holdsSource := func(name string) bool {
+			_, ok := below(filepath.Join(recipe.Context, name), source)
+			return ok
+		}
+		if volume.text("type") != "bind" || isLogMount(volume) || slices.ContainsFunc(recipe.Omit, holdsSource) {
 			continue
 		}
 		if _, err := os.Stat(source); err == nil {

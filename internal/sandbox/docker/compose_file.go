@@ -17,6 +17,9 @@ import (
 	"agentbench/internal/text"
 )
 
+// contextVariable is the one variable whose value is known before Compose has run.
+const contextVariable = "${CONTEXT_DIR}"
+
 // A composeFile is a task's Compose file as it was written, and what is refused in it.
 type composeFile struct {
 	recipe sandbox.Recipe
@@ -129,12 +132,11 @@ func (f *composeFile) vetFileNames(at string, node ast.Node) {
 			}
 		}
 	case *ast.StringNode:
-		name := strings.TrimPrefix(node.Value, "${CONTEXT_DIR}/")
-		if strings.ContainsAny(name, "$~") {
+		if strings.ContainsAny(strings.TrimPrefix(node.Value, contextVariable), "$~") {
 			f.refuse(at, "a variable in a file's name", "write the name out")
 			return
 		}
-		f.vetPath(at, f.recipe.Context, name)
+		f.vetPath(at, f.recipe.Context, strings.Replace(node.Value, contextVariable, f.recipe.Context, 1))
 	default:
 		f.refuse(at, "a file's name that is no plain word", "write the name out")
 	}
@@ -154,6 +156,7 @@ func absolute(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
+// owns reports whether path leads into the task's folder, or would if it existed.
 func (f *composeFile) owns(path string) bool {
 	folder, err := filepath.EvalSymlinks(f.recipe.Context)
 	if err != nil {
@@ -161,8 +164,9 @@ func (f *composeFile) owns(path string) bool {
 	}
 	resolved, err := filepath.EvalSymlinks(path)
 	if _, gone := os.Lstat(path); errors.Is(gone, fs.ErrNotExist) {
-		parent := filepath.Dir(path)
-		return parent != path && f.owns(parent)
+		// Dir would undo a ".." that follows a link.
+		parent, _ := filepath.Split(strings.TrimRight(path, `/\`))
+		return parent != "" && parent != path && f.owns(parent)
 	}
 	if _, inside := below(folder, resolved); err != nil || !inside {
 		return false

@@ -146,10 +146,12 @@ func (b *Backend) withLog(ctx context.Context, c container, err error) error {
 func (b *Backend) connect(ctx context.Context, c container, guest *attachment, remove func(context.Context) error) (sandbox.Sandbox, error) {
 	opts := remote.Options{
 		User:       cmp.Or(c.spec.User, c.image.Config.User),
+		ImageUser:  c.image.Config.User,
 		Limits:     c.limits,
 		Entrypoint: c.image.Config.Entrypoint,
 		Healthy:    func(ctx context.Context) bool { return b.daemonAnswers(ctx) && !guest.lostDaemon() },
 		Remove:     remove,
+		Kept:       c.spec.Mounts,
 	}
 	if c.spec.Harness {
 		opts.Harness = remote.HarnessPath

@@ -128,7 +128,7 @@ func (l *lister) visit(name string, kind fs.FileMode) error {
 		return nil
 	}
 	ignored, err := l.ignores(name)
-	if err != nil || ignored && !(kind.IsDir() && l.ignore.Exclusions()) {
+	if err != nil || ignored && (!kind.IsDir() || !l.ignore.Exclusions()) {
 		return err
 	}
 	entry, err := describe(name, source)
