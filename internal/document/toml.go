@@ -33,9 +33,19 @@ func ParseTOML(file, source string, maxKeys int) (root *Node, values map[string]
 		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 			at.Line, _ = syntax.Position()
 		}
-		return nil, nil, at.Errorf("%s: correct the TOML there", text.Line(strings.TrimPrefix(err.Error(), "toml: "), 200))
+		return nil, nil, at.Errorf("%s: %s", text.Line(strings.TrimPrefix(err.Error(), "toml: "), 200), tomlRemedy(source, at.Line))
 	}
 	return root, values, nil
+}
+
+// tomlRemedy names what pasting leaves on a line, which the decoder's words do not.
+func tomlRemedy(source string, number int) string {
+	for line := range strings.Lines(source) {
+		if number--; number == 0 && strings.ContainsAny(line, "\u00a0“”‘’") {
+			return "correct the TOML there, with plain spaces and straight quotes"
+		}
+	}
+	return "correct the TOML there"
 }
 
 // A tomlConverter turns expressions into nodes, until it passes a limit.

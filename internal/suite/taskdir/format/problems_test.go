@@ -39,6 +39,7 @@ func TestWrongSettingsAreNamed(t *testing.T) {
 	for settings, want := range map[string]string{
 		`agent.timeout_sec = `:                                                "correct the TOML",
 		`agent.timeout_sec = "10m"`:                                           `agent.timeout_sec must be a number from 0 to 1000000000, but it is "10m"`,
+		"source\u00a0= 'a'":                                                   "with plain spaces",
 		`agent.timeout_sec = inf`:                                             "agent.timeout_sec must be a number",
 		`verifier.timeout_sec = 0.0`:                                          "verifier.timeout_sec is 0",
 		`agent = 5`:                                                           "agent must be a mapping",

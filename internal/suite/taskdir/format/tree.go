@@ -37,9 +37,9 @@ func newTree(r *reader) tree {
 // in the task's folder, do not make it another task.
 func (t *tree) digestOf(f *Folder) string {
 	parts := []string{"environment", "instruction.md", "oracle", "solution", "steps", "task.md", "task.toml", "tests", "verifier"}
-	sum := sha256.New()
+	sum, all := sha256.New(), composeClimbs(f)
 	for _, name := range t.r.list(".") {
-		if slices.Contains(parts, name) || mentions(f, "../"+name) {
+		if slices.Contains(parts, name) || all && name[0] != '.' && !isDropping(name) {
 			fmt.Fprintf(sum, "%s\x00%s\x00", name, t.digest(name))
 		}
 	}
@@ -47,11 +47,10 @@ func (t *tree) digestOf(f *Folder) string {
 	return hex.EncodeToString(sum.Sum(nil))
 }
 
-// mentions reports whether one of a task's Compose files has the text.
-func mentions(f *Folder, s string) bool {
-	return strings.Contains(f.Environment.Recipe.Compose, s) || slices.ContainsFunc(f.Steps, func(step Step) bool {
-		return step.Verifier.Separate != nil && strings.Contains(step.Verifier.Separate.Recipe.Compose, s)
-	})
+// composeClimbs reports whether a Compose file may use files beside its own folder.
+func composeClimbs(f *Folder) bool {
+	climbs := func(e *Environment) bool { return e != nil && strings.Contains(e.Recipe.Compose, "..") }
+	return climbs(&f.Environment) || slices.ContainsFunc(f.Steps, func(s Step) bool { return climbs(s.Verifier.Separate) })
 }
 
 // digest takes a name with no link among its parents.

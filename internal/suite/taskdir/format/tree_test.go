@@ -11,7 +11,7 @@ import (
 
 func TestDigestCoversWhatARunCanUse(t *testing.T) {
 	base := harbor("").with(files{
-		"tests/shared": "-> ../common/lib", "common/lib/a": "1", "environment/docker-compose.yaml": "build: ../db", "db/Dockerfile": "1",
+		"tests/shared": "-> ../common/lib", "common/lib/a": "1",
 	})
 	want := base.read(t).Digest
 	same(t, base.with(files{
@@ -19,11 +19,15 @@ func TestDigestCoversWhatARunCanUse(t *testing.T) {
 	}).read(t).Digest, want)
 	for _, change := range []files{
 		{"tests/test.sh": "false\n"}, {"task.toml": "\n"}, {"solution/solve.sh": ""}, {"environment/.dockerignore": ""},
-		{"common/lib/a": "2"}, {"common/lib/a": absent, "common/lib/b": "1"}, {"db/Dockerfile": "2"},
+		{"common/lib/a": "2"}, {"common/lib/a": absent, "common/lib/b": "1"},
 	} {
 		if base.with(change).read(t).Digest == want {
 			t.Errorf("%v is not covered", change)
 		}
+	}
+	composed := base.with(files{"environment/docker-compose.yaml": "build: .."})
+	if composed.with(files{"Dockerfile": ""}).read(t).Digest == composed.read(t).Digest {
+		t.Error("what Compose builds from is not covered")
 	}
 	dir := base.write(t)
 	for mode, isSame := range map[os.FileMode]bool{0o600: true, 0o755: false} {
