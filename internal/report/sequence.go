@@ -40,7 +40,7 @@ const fewInstances = 100
 // Versus is what an A/B test, which drew from that many instances, prints at its end.
 func Versus(a, b *record.Summary, instances int, style text.Style) string {
 	s := a.Sequence
-	table := text.Table{Rows: [][]string{{"Arm", "Agent", "Run", "Passed", "Overall", "Cost"}}, RightFrom: 3}
+	table := text.Table{Rows: [][]string{{"Arm", "Agent", "Run", "Passed", ScoreHeading(a), "Cost"}}, RightFrom: 3}
 	for i, arm := range []*record.Summary{a, b} {
 		cost := notObserved
 		if total := arm.FinOps.TotalCostUSD; total != nil {

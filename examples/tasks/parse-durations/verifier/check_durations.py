@@ -1,6 +1,7 @@
 """Prints the rewards of /app/duration.py as JSON, and its mistakes on stderr.
 
 The program is never imported. It runs in a process of its own, and only what it prints is judged.
+It does run as the verifier's user, so a benchmark that expects attacks should give it another.
 """
 
 from __future__ import annotations
