@@ -13,26 +13,32 @@ import (
 	"agentbench/internal/sandbox"
 )
 
-// listing describes each entry below dir as "path mode content".
+// listing describes each entry below dir.
 func listing(t *testing.T, sb sandbox.Sandbox, dir string) []string {
 	t.Helper()
 	var lines []string
 	must(t, sb.CopyOut(t.Context(), dir, func(entry sandbox.Entry) error {
-		line := fmt.Sprint(entry.Path, " ", entry.Mode)
-		if entry.Mode&fs.ModeSymlink != 0 {
-			line = entry.Path + " link" // its permissions vary by system
-		}
-		if entry.Content != nil {
-			content, err := io.ReadAll(entry.Content)
-			if err != nil || int64(len(content)) != entry.Size {
-				t.Errorf("%s: read %d of %d bytes: %v", entry.Path, len(content), entry.Size, err)
-			}
-			line += " " + string(content)
-		}
-		lines = append(lines, line)
+		lines = append(lines, describe(t, entry))
 		return nil
 	}))
 	return lines
+}
+
+// describe gives "path mode content", or "path link target".
+func describe(t *testing.T, entry sandbox.Entry) string {
+	t.Helper()
+	if entry.Mode&fs.ModeSymlink != 0 { // its permissions vary by system
+		return strings.TrimSuffix(entry.Path+" link "+entry.Target, " ")
+	}
+	line := fmt.Sprint(entry.Path, " ", entry.Mode)
+	if entry.Content == nil {
+		return line
+	}
+	content, err := io.ReadAll(entry.Content)
+	if err != nil || int64(len(content)) != entry.Size {
+		t.Errorf("%s: read %d of %d bytes: %v", entry.Path, len(content), entry.Size, err)
+	}
+	return line + " " + string(content)
 }
 
 func expectListing(t *testing.T, sb sandbox.Sandbox, dir string, want ...string) {

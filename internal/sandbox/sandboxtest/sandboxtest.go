@@ -5,6 +5,8 @@
 package sandboxtest
 
 import (
+	"maps"
+	"slices"
 	"testing"
 
 	"agentbench/internal/sandbox"
@@ -41,21 +43,51 @@ var contract = []check{
 	{"StagingStartsEmpty", testStagingStartsEmpty},
 	{"Forward", testForward},
 	{"NoNetwork", testNoNetwork},
+	{"Reap", testReap},
 }
 
+// withoutWalls is for a back end that does not isolate.
+var withoutWalls = []check{
+	{"MachineIsRefused", testMachineIsRefused},
+}
+
+// isolation is for every back end that isolates.
 var isolation = []check{
-	{"FixedRunDir", testFixedRunDir},
 	{"NothingCarriesOver", testNothingCarriesOver},
 	{"HostIsUnchanged", testHostIsUnchanged},
 	{"Hidden", testHidden},
 	{"Mounts", testMounts},
 	{"MountBelowHidden", testMountBelowHidden},
-	{"Binds", testBinds},
-	{"BindsNeedNoPlaceOnHost", testBindsNeedNoPlaceOnHost},
-	{"HiddenBelowBind", testHiddenBelowBind},
 	{"HarnessIsHidden", testHarnessIsHidden},
 	{"OtherProcessesAreHidden", testOtherProcessesAreHidden},
 	{"HostSocketsAreDead", testHostSocketsAreDead},
+	{"PutAndGet", testPutAndGet},
+	{"PutReplaces", testPutReplaces},
+	{"PutStreamsSource", testPutStreamsSource},
+	{"LinksInParents", testLinksInParents},
+	{"LinksStayInside", testLinksStayInside},
+	{"GetObeysVisitor", testGetObeysVisitor},
+	{"Remove", testRemove},
+	{"Survey", testSurvey},
+	{"Renew", testRenew},
+	{"Busy", testBusy},
+	{"Users", testUsers},
+	{"RenewShields", testRenewShields},
+}
+
+// overHost is for one that isolates and sees the host.
+var overHost = []check{
+	{"FixedRunDir", testFixedRunDir},
+	{"Binds", testBinds},
+	{"BindsNeedNoPlaceOnHost", testBindsNeedNoPlaceOnHost},
+	{"HiddenBelowBind", testHiddenBelowBind},
+}
+
+// overImage is for one that isolates and does not.
+var overImage = []check{
+	{"ImageLayout", testImageLayout},
+	{"HostIsUnseen", testHostIsUnseen},
+	{"BindsAreRefused", testBindsAreRefused},
 }
 
 // Options fit the suite to one back end.
@@ -75,26 +107,41 @@ func Run(t *testing.T, newBackend func(*testing.T) sandbox.Backend) {
 }
 
 // RunWith is Run with Options.
-func RunWith(t *testing.T, _ Options, newBackend func(*testing.T) sandbox.Backend) {
+func RunWith(t *testing.T, options Options, newBackend func(*testing.T) sandbox.Backend) {
 	start := func(t *testing.T) sandbox.Backend {
 		backend := newBackend(t)
 		t.Cleanup(func() { must(t, backend.Close()) })
 		return backend
 	}
-	t.Run("NoLeaks", func(t *testing.T) { testNoLeaks(t, start(t)) }) // alone, since it counts
-	for _, c := range contract {
+	unused := maps.Clone(options.Inapplicable)
+	for _, c := range checksFor(start(t), options) {
+		delete(unused, c.name)
 		t.Run(c.name, func(t *testing.T) {
-			t.Parallel()
+			if reason, ok := options.Inapplicable[c.name]; ok {
+				t.Skip(reason)
+			}
+			if c.name != leakCheck {
+				t.Parallel()
+			}
 			c.run(t, start(t))
 		})
 	}
-	if !start(t).Isolates() {
-		return
+	for name := range unused {
+		t.Errorf("%q is called inapplicable, but this back end has no such check", name)
 	}
-	for _, c := range isolation {
-		t.Run(c.name, func(t *testing.T) {
-			t.Parallel()
-			c.run(t, start(t))
-		})
+}
+
+// leakCheck runs first and alone, since it counts.
+const leakCheck = "NoLeaks"
+
+func checksFor(backend sandbox.Backend, options Options) []check {
+	checks := slices.Concat([]check{{leakCheck, testNoLeaks}}, contract)
+	if !backend.Isolates() {
+		return append(checks, withoutWalls...)
 	}
+	checks = slices.Concat(checks, isolation, recipes{options.Base}.checks())
+	if backend.SeesHost() {
+		return append(checks, overHost...)
+	}
+	return append(checks, overImage...)
 }

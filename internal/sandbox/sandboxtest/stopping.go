@@ -3,6 +3,7 @@ package sandboxtest
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"os"
@@ -159,4 +160,17 @@ func testHarnessKilled(t *testing.T, backend sandbox.Backend) {
 	_ = harness.Wait() // reports the kill
 	eventually(t, "the agent's processes end", func() bool { return !isRunning(t, marker) })
 	eventually(t, "the staging folder is removed", func() bool { return !exists(strings.TrimSpace(runDir)) })
+}
+
+func testReap(t *testing.T, backend sandbox.Backend) {
+	owner, marker := rand.Text(), newMarker()
+	must(t, backend.Reap(t.Context(), owner)) // it has nothing yet
+	other := Open(t, backend, sandbox.Spec{Owner: owner + "2"})
+	startUntilReady(t, Open(t, backend, sandbox.Spec{Owner: owner}), shell(`echo ready; sleep "$1"`, marker))
+	must(t, backend.Reap(t.Context(), owner))
+	// Only what lives apart from this machine's files can outlast its harness.
+	if !backend.SeesHost() {
+		eventually(t, "the owner's sandbox ends", func() bool { return !isRunning(t, marker) })
+	}
+	Expect(t, other, "spared\n", `echo spared`)
 }
