@@ -18,7 +18,7 @@ require (
 
 require (
 	github.com/coder/websocket v1.8.16 // indirect
-	github.com/moby/patternmatcher v0.6.1 // indirect
+	github.com/moby/patternmatcher v0.6.1
 )
 
 require (
