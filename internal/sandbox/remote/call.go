@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	"agentbench/internal/sandbox"
 	"agentbench/internal/sandbox/guest/link"
 	"agentbench/internal/sandbox/local"
 	"agentbench/internal/text"
@@ -87,6 +88,10 @@ func (b *box) within(ctx context.Context, limit time.Duration, call *link.Stream
 
 // explain turns a failure of the link into the fault of the agent or the back end.
 func (b *box) explain(err error) error {
+	// What an agent used up, or took from the guest with prlimit, earns it no retry.
+	if status, ok := errors.AsType[*link.Status](err); ok && status.IsExhaustion() && b.started.Load() {
+		return fmt.Errorf("%w: %w", sandbox.ErrWrecked, err)
+	}
 	if !errors.Is(err, link.ErrProtocol) && !errors.Is(err, link.ErrLost) {
 		return err
 	}

@@ -23,12 +23,14 @@ import (
 // containerFlag makes the test binary the first process of a new container.
 const containerFlag = "-remote.container"
 
-// Scripts that a container can begin with. The last two lines of a shell's keep
-// it from replacing itself by the guest.
+// Scripts that a container can begin with, whose arguments run the guest.
 const (
-	asInit        = `exec "$@"`
-	asSecond      = `"$@"; exit`
-	afterABoot    = `(sleep 1000 </dev/null >/dev/null 2>&1 & echo $! > /tmp/service); "$@"; exit`
+	asInit     = `exec "$@"`
+	asSecond   = `"$@"; exit`
+	afterABoot = `(sleep 1000 </dev/null >/dev/null 2>&1 & echo $! > /tmp/service); "$@"; exit`
+)
+
+const (
 	imagePasswd   = "root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/nonexistent:/bin/false\nada:x:1000:1000::/home/ada:/bin/sh\n"
 	imageGroup    = "root:x:0:\nnogroup:x:65534:\nada:x:1000:\nstaff:x:50:bob,ada\n"
 	imageVariable = "FROM_IMAGE=yes"
@@ -112,7 +114,7 @@ func raiseLoopback() error {
 	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
 }
 
-// dropCapabilities leaves the first eight, which Docker's root also has, less two.
+// dropCapabilities leaves root those over files, signals and users, as Docker does.
 func dropCapabilities() error {
 	for capability := range uintptr(unix.CAP_LAST_CAP + 1) {
 		if capability > unix.CAP_SETUID || capability == unix.CAP_DAC_READ_SEARCH {
@@ -199,11 +201,4 @@ func (c *containers) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Sandb
 type stdio struct {
 	io.Reader
 	io.WriteCloser
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

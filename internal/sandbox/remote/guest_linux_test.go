@@ -147,6 +147,18 @@ func TestKillingTheGuestEarnsNoRetry(t *testing.T) {
 	}
 }
 
+func TestStarvingTheGuestEarnsNoRetry(t *testing.T) {
+	t.Parallel()
+	sb := open(t, asInit, sandbox.Spec{})
+	sandboxtest.Expect(t, sb, "", `prlimit --pid $PPID --nofile=3:3`)
+	_, startErr := sb.Start(t.Context(), shell(`true`))
+	for _, err := range []error{startErr, sb.CopyOut(t.Context(), ".", nil)} {
+		if !errors.Is(err, sandbox.ErrWrecked) || errors.Is(err, sandbox.ErrCannotStart) {
+			t.Errorf("a call gave %v", err)
+		}
+	}
+}
+
 func TestIdleCollectsOrphans(t *testing.T) {
 	t.Parallel()
 	// The guest that serves is a child of the one that idles.

@@ -67,7 +67,7 @@ func startError(command wire.Command, err error) error {
 		return local.CannotRun(command, syscall.E2BIG)
 	}
 	status, ok := errors.AsType[*link.Status](err)
-	if !ok {
+	if !ok || errors.Is(err, sandbox.ErrWrecked) {
 		return err
 	}
 	switch status.Blame() {
@@ -75,7 +75,7 @@ func startError(command wire.Command, err error) error {
 		return local.CannotRun(command, status)
 	case link.BadDir:
 		return local.CannotEnter(command, status)
-	default: // the container is full, or has lost its /dev
+	default: // such as a /dev/null that is gone
 		return fmt.Errorf("%w: make a process: %w", sandbox.ErrWrecked, status)
 	}
 }
@@ -195,6 +195,10 @@ func (b *box) stop(ctx context.Context) error {
 		defer context.AfterFunc(ctx, func() { _ = call.CloseWrite() })()
 		return receiveStatus(call)
 	})
+	if _, refused := errors.AsType[*link.Status](err); refused { // a process that cannot be killed
+		b.session.End(err)
+		err = b.explain(b.session.Err())
+	}
 	return errors.Join(err, b.processes.Each(func(p *process) error {
 		defer b.forget(p)
 		select {

@@ -146,7 +146,7 @@ func testPutStreamsSource(t *testing.T, backend sandbox.Backend) {
 		_, err := got.ReadFrom(entry.Content)
 		return err
 	}))
-	if want := append(data, "small"...); !bytes.Equal(got.Bytes(), want) {
+	if want := string(data) + "small"; got.String() != want {
 		t.Errorf("got back %d bytes that differ from the %d sent", got.Len(), len(want))
 	}
 	if err := sb.Put(t.Context(), []sandbox.File{{Path: place + "/none", Source: source + ".missing"}}); !errors.Is(err, fs.ErrNotExist) {

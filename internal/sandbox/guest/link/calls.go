@@ -2,39 +2,25 @@ package link
 
 import "strings"
 
-// An Op begins every call. Each one's comment gives what follows from the
-// harness, then from the guest. Unless it says otherwise, the guest's part
-// begins with a Status, and has no more if that is a failure.
+// An Op begins every call.
 type Op int64
 
+// Each comment gives what follows the Op, and then the guest's answer. That begins
+// with a Status unless one is named, and has no more if it is a failure.
 const (
-	// OpHello comes first, once. Hello; Welcome.
-	OpHello Op = iota + 1
-	// OpStart: Command; the exit code, when there is one.
-	OpStart
-	// OpStop: nothing, but an EOF cuts the grace short; nothing.
-	OpStop
-	// OpBusy: nothing; 1 or 0.
-	OpBusy
-	// OpListen: nothing; a port of the loopback.
-	OpListen
-	// OpAccept waits for a connection, which the stream then carries. The port; nothing.
-	OpAccept
-	// OpCopyIn: each Entry with its content, and an empty Entry; nothing.
-	OpCopyIn
-	// OpPut is as OpCopyIn.
-	OpPut
-	// OpCopyOut: a list of one folder, and any Skips; each Entry, with content
-	// if it is a regular file, an empty Entry, and only then the Status.
-	OpCopyOut
-	// OpGet is as OpCopyOut, with any number of paths.
-	OpGet
-	// OpRemove: the paths; nothing.
-	OpRemove
-	// OpSurvey: the folder and the patterns; each path and its stamp, and an empty pair.
-	OpSurvey
-	// OpRenew: the user and the folders; 1 if they are shielded, or 0.
-	OpRenew
+	OpHello   Op = iota + 1 // Hello; Welcome. It comes first, once.
+	OpStart                 // Command; the exit code, when there is one
+	OpStop                  // nothing, but EOF cuts the grace short; nothing
+	OpBusy                  // nothing; 1 or 0
+	OpListen                // nothing; a port of the loopback
+	OpAccept                // the port; a connection, both ways, when there is one
+	OpCopyIn                // each Entry with content, and an empty Entry; nothing
+	OpPut                   // likewise
+	OpCopyOut               // a list of one folder, and Skips; each Entry, with content if regular, an empty Entry, the Status
+	OpGet                   // likewise, with any number of paths
+	OpRemove                // the paths; nothing
+	OpSurvey                // the folder and the patterns; each path with its stamp, and an empty pair
+	OpRenew                 // the user and the folders; 1 if they are shielded, or 0
 )
 
 // Fields implements Message.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"syscall"
 
 	"agentbench/internal/sandbox/files"
@@ -62,6 +63,11 @@ func Blaming(blame Blame, err error) *Status {
 	status := StatusOf(err)
 	status.blame = int64(blame)
 	return status
+}
+
+// IsExhaustion reports whether the container ran out of memory, processes or descriptors.
+func (s *Status) IsExhaustion() bool {
+	return slices.Contains([]error{syscall.ENOMEM, syscall.EAGAIN, syscall.EMFILE}, s.Unwrap())
 }
 
 // Blame is what Blaming was given.

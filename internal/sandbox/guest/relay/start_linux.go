@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path"
-	"slices"
 	"syscall"
 
 	"agentbench/internal/sandbox/guest/link"
@@ -55,7 +54,7 @@ func (s *server) launch(session *link.Session, cmd link.Command) (exit <-chan in
 	})
 	if err != nil {
 		closeAll(pipes.outer)
-		return nil, forkError(err)
+		return nil, link.Blaming(link.BadProgram, err)
 	}
 	pipes.pump(session, cmd.Stdio, &s.outputs)
 	return exit, nil
@@ -91,15 +90,6 @@ func isMissing(dir, program string) bool {
 	}
 	_, err := os.Stat(program)
 	return err != nil
-}
-
-// forkError blames the program, unless the container has no room for a process.
-func forkError(err error) error {
-	errno, _ := errors.AsType[syscall.Errno](err)
-	if slices.Contains([]syscall.Errno{syscall.EAGAIN, syscall.ENOMEM, syscall.EMFILE, syscall.ENFILE}, errno) {
-		return err
-	}
-	return link.Blaming(link.BadProgram, err)
 }
 
 func (s *server) stop(call *link.Stream) error {
