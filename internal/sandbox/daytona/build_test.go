@@ -42,7 +42,9 @@ func TestBuildSendsContextAndLayers(t *testing.T) {
 }
 
 func TestBuildIsDoneOnceForEachContent(t *testing.T) {
-	fake, backend := setUp(t)
+	fake := startFake(t)
+	opts := optionsFor(t, fake)
+	backend := connect(t, opts)
 	const instructions = "COPY f /f\n"
 	var callers sync.WaitGroup
 	for range 3 {
@@ -50,13 +52,13 @@ func TestBuildIsDoneOnceForEachContent(t *testing.T) {
 		callers.Go(func() { build(t, backend, recipe) })
 	}
 	callers.Wait()
-	first := build(t, connect(t, optionsFor(fake)), recipeOf(t, instructions, "f", "one"))
+	first := build(t, connect(t, opts), recipeOf(t, instructions, "f", "one"))
 	expectCalls(t, fake, "POST", "/sandbox", 1)
 	expectCalls(t, fake, "PUT", "/context.tar", 1)
 
 	// Daytona may need the context again, for a builder that lacks the image.
 	fake.ForgetContexts()
-	build(t, connect(t, optionsFor(fake)), recipeOf(t, instructions, "f", "one"))
+	build(t, connect(t, opts), recipeOf(t, instructions, "f", "one"))
 	expectCalls(t, fake, "PUT", "/context.tar", 2)
 
 	if build(t, backend, recipeOf(t, instructions, "f", "two")) == first || fake.Builds() != 2 {

@@ -19,16 +19,15 @@ import (
 
 const baseImage = "python:3.12.8-slim-bookworm"
 
-// cacheDir is shared, so that the guest is compiled once.
-var cacheDir string
-
-func TestMain(m *testing.M) {
-	var err error
-	if cacheDir, err = os.MkdirTemp("", "daytona-test-"); err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(cacheDir)
-	m.Run()
+// newCache returns a CacheDir that is empty but for the guest, which all tests share so that it is compiled once.
+func newCache(t *testing.T) string {
+	t.Helper()
+	userCache, err := os.UserCacheDir()
+	must(t, err)
+	dir, guests := t.TempDir(), filepath.Join(userCache, "agentbench", "guest")
+	must(t, os.MkdirAll(guests, 0o755))
+	must(t, os.Symlink(guests, filepath.Join(dir, "guest")))
+	return dir
 }
 
 func must(t *testing.T, err error) {
@@ -50,9 +49,9 @@ func startFake(t *testing.T) *daytonatest.Server {
 	return daytonatest.Start(t, machines)
 }
 
-func optionsFor(fake *daytonatest.Server) daytona.Options {
+func optionsFor(t *testing.T, fake *daytonatest.Server) daytona.Options {
 	opts := daytona.OptionsFromEnv(fake.Env())
-	opts.CacheDir, opts.DefaultImage, opts.Env = cacheDir, baseImage, os.Environ()
+	opts.CacheDir, opts.DefaultImage, opts.Env = newCache(t), baseImage, os.Environ()
 	return opts
 }
 
@@ -68,7 +67,7 @@ func setUp(t *testing.T) (*daytonatest.Server, sandbox.Backend) {
 	t.Helper()
 	t.Parallel()
 	fake := startFake(t)
-	return fake, connect(t, optionsFor(fake))
+	return fake, connect(t, optionsFor(t, fake))
 }
 
 // recipeOf makes a context of a Dockerfile's instructions after FROM, and of pairs of name and content.

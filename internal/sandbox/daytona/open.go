@@ -22,7 +22,7 @@ const openTimeout = 30 * time.Minute
 
 // guestCommand first prints a blank line, which says that it can take input.
 // The session's shell must outlive it, to record its exit.
-const guestCommand = `(cd "$(cat ` + workDirFile + `)" && echo && exec ` + remote.GuestPath + " " + remote.ServeLines + ")"
+const guestCommand = `(cd "$(cat ` + workDirFile + `)" && unset PWD OLDPWD && echo && exec ` + remote.GuestPath + " " + remote.ServeLines + ")"
 
 func (b *backend) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox, error) {
 	if err := refuseUnsupported(spec); err != nil {
@@ -45,7 +45,8 @@ func (b *backend) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox,
 	if err != nil {
 		return nil, errors.Join(err, m.release(ctx))
 	}
-	opts.User, opts.Healthy, opts.Remove = cmp.Or(spec.User, imageUser), link.healthy, m.release
+	opts.User, opts.ImageUser = cmp.Or(spec.User, imageUser), imageUser
+	opts.Healthy, opts.Remove = link.healthy, m.release
 	if spec.Harness {
 		opts.Harness = remote.HarnessPath
 	}

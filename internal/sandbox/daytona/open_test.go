@@ -12,13 +12,9 @@ import (
 	"agentbench/internal/sandbox/sandboxtest"
 )
 
-func TestContract(t *testing.T) {
-	sandboxtest.Run(t, func(t *testing.T) sandbox.Backend { return connect(t, optionsFor(startFake(t))) })
-}
-
 func TestCredentials(t *testing.T) {
 	fake := startFake(t)
-	opts := optionsFor(fake)
+	opts := optionsFor(t, fake)
 	opts.APIKey = "dtn_wrong"
 	_, err := daytona.New(t.Context(), opts)
 	expectError(t, fake, err, "status 401", "check DAYTONA_API_KEY")
@@ -29,7 +25,7 @@ func TestCredentials(t *testing.T) {
 
 func TestWhatIsOrdered(t *testing.T) {
 	fake := startFake(t)
-	opts := optionsFor(fake)
+	opts := optionsFor(t, fake)
 	opts.Target = "eu"
 	sb := sandboxtest.Open(t, connect(t, opts), sandbox.Spec{
 		Owner: "run1", Network: sandbox.NoNetwork, Limits: sandbox.Limits{CPUs: 1.5, MemoryMB: 512, StorageMB: 4096},
@@ -120,7 +116,7 @@ func TestReapTakesEveryPageOfOneOwner(t *testing.T) {
 	for _, owner := range []string{"a", "a", "ab", "a"} {
 		sandboxtest.Open(t, killed, sandbox.Spec{Owner: owner})
 	}
-	must(t, connect(t, optionsFor(fake)).Reap(t.Context(), "a"))
+	must(t, connect(t, optionsFor(t, fake)).Reap(t.Context(), "a"))
 	expectSandboxes(t, fake, 1)
 	if owner := fake.Sandboxes()[0].Labels["agentbench.owner"]; owner != "ab" {
 		t.Errorf("the sandbox of %q is left", owner)

@@ -20,11 +20,12 @@ const (
 	workDirFile = settingsDir + "/workdir"
 )
 
-// noteSettings runs as the image's user. It leaves out a group that the uid
-// implies, since naming one would drop the user's other groups.
-const noteSettings = `set -e; mkdir /tmp/.agentbench; pwd >/tmp/.agentbench/workdir; user=$(id -u); ` +
-	`[ "$(id -g)" = "$(id -g "$(id -un 2>/dev/null)" 2>/dev/null)" ] || user=$user:$(id -g); ` +
-	`echo "$user" >/tmp/.agentbench/user`
+// noteSettings runs as the image's user. It leaves out root, and a group that
+// the user implies, since naming one would drop the others.
+const noteSettings = `set -e; mkdir /tmp/.agentbench; pwd >/tmp/.agentbench/workdir; ` +
+	`user=$(id -un 2>/dev/null) || user=$(id -u); ` +
+	`[ "$(id -g)" = "$(id -g "$user" 2>/dev/null)" ] || user=$user:$(id -g); ` +
+	`[ "$user" != root ] || user=; echo "$user" >/tmp/.agentbench/user`
 
 const keepSettings = "set -e; mkdir -p " + settingsDir + "; cp /tmp/.agentbench/* " + settingsDir + "; rm -r /tmp/.agentbench"
 

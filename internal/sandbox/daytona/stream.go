@@ -56,7 +56,7 @@ func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 func (s *stream) Write(lines []byte) (int, error) {
 	<-s.spoke
 	if err := s.tools.send(s.ctx, s.command, lines); err != nil {
-		if statusOf(err) == http.StatusGone {
+		if statusOf(err) == http.StatusGone { // The command or its session has ended.
 			return 0, err
 		}
 		return 0, s.fault(err)
@@ -76,7 +76,14 @@ func (s *stream) fault(err error) error {
 	return err
 }
 
-func (s *stream) healthy(context.Context) bool { return !s.faulted.Load() }
+// healthy clears Daytona of a fault that came of the command's death.
+func (s *stream) healthy(ctx context.Context) bool {
+	if !s.faulted.Load() {
+		return true
+	}
+	code, err := s.tools.exitCode(ctx, s.command)
+	return err == nil && code != nil && *code != 0
+}
 
 // follow copies the command's stdout until it ends, through any number of
 // broken connections. It returns nil if the command succeeded.
