@@ -42,7 +42,7 @@ func TestBuildSendsContextAndLayers(t *testing.T) {
 }
 
 func TestBuildIsDoneOnceForEachContent(t *testing.T) {
-	fake := startFake(t)
+	fake := daytonatest.StartOnNative(t)
 	opts := optionsFor(t, fake)
 	backend := connect(t, opts)
 	const instructions = "COPY f /f\n"

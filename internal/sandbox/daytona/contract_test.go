@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"agentbench/internal/sandbox"
+	"agentbench/internal/sandbox/daytona/daytonatest"
 	"agentbench/internal/sandbox/sandboxtest"
 )
 
@@ -22,7 +23,7 @@ func TestContract(t *testing.T) {
 	for _, name := range []string{"HostIsUnseen", "Survey"} {
 		options.Inapplicable[name] = "a native sandbox has all of the host's files: see TestDockerContract"
 	}
-	sandboxtest.RunWith(t, options, func(t *testing.T) sandbox.Backend { return connect(t, optionsFor(t, startFake(t))) })
+	sandboxtest.RunWith(t, options, func(t *testing.T) sandbox.Backend { return connect(t, optionsFor(t, daytonatest.StartOnNative(t))) })
 }
 
 func TestDockerContract(t *testing.T) {

@@ -1,7 +1,6 @@
 package daytona_test
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,9 +11,7 @@ import (
 	"agentbench/internal/sandbox"
 	"agentbench/internal/sandbox/daytona"
 	"agentbench/internal/sandbox/daytona/daytonatest"
-	"agentbench/internal/sandbox/native"
 	"agentbench/internal/sandbox/sandboxtest"
-	"agentbench/internal/testenv"
 )
 
 const baseImage = "python:3.12.8-slim-bookworm"
@@ -37,18 +34,6 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// startFake serves a Daytona whose machines are native sandboxes.
-func startFake(t *testing.T) *daytonatest.Server {
-	t.Helper()
-	machines, err := native.New(t.Context(), native.Options{CacheDir: t.TempDir(), Env: []string{"PATH=/usr/bin:/bin", "HOME=/root"}})
-	if _, ok := errors.AsType[*native.UnavailableError](err); ok {
-		testenv.Lacks(t, err.Error())
-	}
-	must(t, err)
-	t.Cleanup(func() { must(t, machines.Close()) })
-	return daytonatest.Start(t, machines)
-}
-
 func optionsFor(t *testing.T, fake *daytonatest.Server) daytona.Options {
 	opts := daytona.OptionsFromEnv(fake.Env())
 	opts.CacheDir, opts.DefaultImage, opts.Env = newCache(t), baseImage, os.Environ()
@@ -66,7 +51,7 @@ func connect(t *testing.T, opts daytona.Options) sandbox.Backend {
 func setUp(t *testing.T) (*daytonatest.Server, sandbox.Backend) {
 	t.Helper()
 	t.Parallel()
-	fake := startFake(t)
+	fake := daytonatest.StartOnNative(t)
 	return fake, connect(t, optionsFor(t, fake))
 }
 

@@ -20,9 +20,8 @@ import (
 // openTimeout leaves time for a build, which Daytona repeats if it has dropped the image.
 const openTimeout = 30 * time.Minute
 
-// guestCommand first prints a blank line, which says that it can take input.
-// The session's shell must outlive it, to record its exit.
-const guestCommand = `(cd "$(cat ` + workDirFile + `)" && unset PWD OLDPWD && echo && exec ` + remote.GuestPath + " " + remote.ServeLines + ")"
+// guestCommand runs in a subshell, since the session's shell must live on to record its exit.
+const guestCommand = `(cd "$(cat ` + workDirFile + `)" && unset PWD OLDPWD && exec ` + remote.GuestPath + " " + remote.ServeLines + ")"
 
 func (b *backend) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox, error) {
 	if err := refuseUnsupported(spec); err != nil {

@@ -13,7 +13,7 @@ import (
 )
 
 func TestCredentials(t *testing.T) {
-	fake := startFake(t)
+	fake := daytonatest.StartOnNative(t)
 	opts := optionsFor(t, fake)
 	opts.APIKey = "dtn_wrong"
 	_, err := daytona.New(t.Context(), opts)
@@ -24,7 +24,7 @@ func TestCredentials(t *testing.T) {
 }
 
 func TestWhatIsOrdered(t *testing.T) {
-	fake := startFake(t)
+	fake := daytonatest.StartOnNative(t)
 	opts := optionsFor(t, fake)
 	opts.Target = "eu"
 	sb := sandboxtest.Open(t, connect(t, opts), sandbox.Spec{

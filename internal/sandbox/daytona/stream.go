@@ -2,19 +2,10 @@ package daytona
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"net/url"
-	"sync"
 	"sync/atomic"
-	"time"
-
-	"github.com/coder/websocket"
 )
-
-const pingEvery = 30 * time.Second
 
 // A stream is a command's stdin and stdout. Each Write is one call to the
 // toolbox, and Read follows the command's log.
@@ -24,8 +15,6 @@ type stream struct {
 	command string
 	ctx     context.Context // ends with Close
 	cancel  context.CancelFunc
-	// spoke is closed at the command's first output. Until then it may have no stdin.
-	spoke chan struct{}
 	// faulted is set if Daytona failed, as opposed to the command.
 	faulted atomic.Bool
 }
@@ -36,25 +25,13 @@ func (t toolbox) stream(ctx context.Context, script string) (*stream, error) {
 		return nil, err
 	}
 	reader, writer := io.Pipe()
-	s := &stream{PipeReader: reader, tools: t, command: command, spoke: make(chan struct{})}
+	s := &stream{PipeReader: reader, tools: t, command: command}
 	s.ctx, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
-	go func() {
-		speak := sync.OnceFunc(func() { close(s.spoke) })
-		defer speak()
-		writer.CloseWithError(s.follow(writerFunc(func(p []byte) (int, error) {
-			speak()
-			return writer.Write(p)
-		})))
-	}()
+	go func() { writer.CloseWithError(s.follow(writer)) }()
 	return s, nil
 }
 
-type writerFunc func([]byte) (int, error)
-
-func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
-
 func (s *stream) Write(lines []byte) (int, error) {
-	<-s.spoke
 	if err := s.tools.send(s.ctx, s.command, lines); err != nil {
 		if statusOf(err) == http.StatusGone { // The command or its session has ended.
 			return 0, err
@@ -83,116 +60,4 @@ func (s *stream) healthy(ctx context.Context) bool {
 	}
 	code, err := s.tools.exitCode(ctx, s.command)
 	return err == nil && code != nil && *code != 0
-}
-
-// follow copies the command's stdout until it ends, through any number of
-// broken connections. It returns nil if the command succeeded.
-func (s *stream) follow(stdout io.Writer) error {
-	var complaint []byte
-	stderr := writerFunc(func(p []byte) (int, error) {
-		complaint = append(complaint, p[:min(len(p), mostMessage-len(complaint))]...)
-		return len(p), nil
-	})
-	log := &replay{to: &demux{stdout: stdout, stderr: stderr}}
-	for fruitless := 1; ; fruitless++ {
-		before, began := log.seen, time.Now()
-		cut, err := s.readLog(log)
-		if err != nil {
-			return s.fault(err)
-		}
-		code, err := s.tools.exitCode(s.ctx, s.command)
-		isDry := log.seen == before
-		switch {
-		case err != nil:
-			return s.fault(err)
-		case code != nil && (isDry || websocket.CloseStatus(cut) == websocket.StatusNormalClosure):
-			return s.exit(*code, complaint)
-		case !isDry || time.Since(began) > pingEvery:
-			fruitless = 0
-		case fruitless == mostFaults:
-			return s.fault(fmt.Errorf("daytona: the sandbox's output keeps breaking off: %s", s.tools.quote(cut.Error())))
-		}
-		if err := pause(s.ctx, time.Duration(fruitless)*firstBackoff); err != nil {
-			return err
-		}
-	}
-}
-
-func (s *stream) exit(code int, complaint []byte) error {
-	if code == 0 {
-		return nil
-	}
-	return fmt.Errorf("daytona: the guest ended with exit code %d: %s", code, s.tools.quote(string(complaint)))
-}
-
-// readLog returns why one connection was cut, or else why none could be made.
-func (s *stream) readLog(log *replay) (cut, err error) {
-	conn, err := s.dial()
-	if err != nil {
-		return nil, err
-	}
-	defer conn.CloseNow() //nolint:errcheck // it has failed or ended already
-	ctx, cancel := context.WithCancel(s.ctx)
-	defer cancel()
-	go func() {
-		defer cancel()
-		pingUntilSilent(ctx, conn)
-	}()
-	conn.SetReadLimit(-1) // No frame is held whole.
-	log.at = 0
-	buffer := make([]byte, 32<<10)
-	for cut == nil {
-		var frame io.Reader
-		if _, frame, cut = conn.Reader(ctx); cut == nil {
-			_, cut = io.CopyBuffer(log, frame, buffer)
-		}
-	}
-	return cut, nil
-}
-
-func (s *stream) dial() (conn *websocket.Conn, err error) {
-	address := s.tools.url(call{path: s.command + "/logs", query: url.Values{"follow": {"true"}}})
-	err = retry(s.ctx, false, func() error {
-		ctx, cancel := context.WithTimeout(s.ctx, callTimeout)
-		defer cancel()
-		var response *http.Response
-		conn, response, err = websocket.Dial(ctx, address, &websocket.DialOptions{HTTPClient: s.tools.http, HTTPHeader: s.tools.header}) //nolint:bodyclose // Dial owns the body
-		switch {
-		case err == nil:
-			return nil
-		case response != nil && response.Body != nil:
-			return s.tools.refusal(response)
-		}
-		return linkError{errors.New(s.tools.quote(err.Error()))}
-	})
-	if err != nil {
-		return nil, fmt.Errorf("daytona: cannot follow the sandbox's output: %w", err)
-	}
-	return conn, nil
-}
-
-// pingUntilSilent keeps proxies from dropping an idle connection, and returns if it is dead.
-func pingUntilSilent(ctx context.Context, conn *websocket.Conn) {
-	for pause(ctx, pingEvery) == nil {
-		ctx, cancel := context.WithTimeout(ctx, callTimeout)
-		err := conn.Ping(ctx)
-		cancel()
-		if err != nil {
-			return
-		}
-	}
-}
-
-// A replay passes on each byte of a log once, though every connection sends it from the start.
-type replay struct {
-	to       io.Writer
-	at, seen int64
-}
-
-func (r *replay) Write(p []byte) (int, error) {
-	old := min(int64(len(p)), r.seen-r.at)
-	r.at += int64(len(p))
-	r.seen = max(r.seen, r.at)
-	_, err := r.to.Write(p[old:])
-	return len(p), err
 }

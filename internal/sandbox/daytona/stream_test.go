@@ -64,3 +64,11 @@ func TestKillingTheGuestIsTheAgentsFault(t *testing.T) {
 		t.Errorf("error = %v", err)
 	}
 }
+
+func TestGuestThatCannotRunIsExplained(t *testing.T) {
+	fake, backend := setUp(t)
+	image := build(t, backend, sandbox.Recipe{Layers: []sandbox.Layer{{Name: "spoiler", Script: "echo /gone > /.agentbench/image/workdir"}}})
+	_, err := backend.Open(t.Context(), sandbox.Spec{Image: image})
+	expectError(t, fake, err, "exit code", "/gone")
+	expectSandboxes(t, fake, 0)
+}
