@@ -89,11 +89,15 @@ func (w walk) child(dir *os.Root, name, fullPath string) error {
 
 func isTooDeep(dir string) bool { return strings.Count(dir, "/")+1 >= maxDepth }
 
-func (w walk) file(dir *os.Root, info fs.FileInfo, entry Entry) error {
-	restore := permit(dir, info.Name(), info.Mode(), 0o400)
+// Open opens the file in dir that info describes, past its permission bits.
+func Open(dir *os.Root, info fs.FileInfo) (*os.File, error) {
+	defer permit(dir, info.Name(), info.Mode(), 0o400)()
 	// Without O_NONBLOCK, a FIFO swapped in since Lstat would hang the open.
-	f, err := dir.OpenFile(info.Name(), os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	restore()
+	return dir.OpenFile(info.Name(), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
+func (w walk) file(dir *os.Root, info fs.FileInfo, entry Entry) error {
+	f, err := Open(dir, info)
 	if err != nil {
 		return unlessSwapped(dir, info, err)
 	}

@@ -80,14 +80,15 @@ func (t Tree) inParent(file string, why intent, f func(dir *os.Root, name string
 	return f(r.here(), name)
 }
 
-// Resolve returns the path, free of links, of the folder dir.
-func (t Tree) Resolve(dir string) (string, error) {
+// Resolve returns the path, free of links, of the folder dir, and whether that is
+// in one of Kept. The path is empty if there is no such folder.
+func (t Tree) Resolve(dir string) (resolved string, kept bool, err error) {
 	r := &route{tree: t}
 	defer r.leaveAll()
 	if err := r.follow(dir); err != nil {
-		return "", err
+		return "", r.isKept(), unlessGone(err)
 	}
-	return r.path(), nil
+	return r.path(), r.isKept(), nil
 }
 
 func permitChanges(dir *os.Root) (restore func()) {

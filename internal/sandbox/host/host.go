@@ -3,6 +3,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,8 @@ import (
 // New returns the host back end, whose folders go in tempDir, or in the
 // system's if that is empty. It touches nothing before the first Open.
 func New(tempDir string) sandbox.Backend { return &backend{tempDir: tempDir} }
+
+var errImage = fmt.Errorf("an image is %w; use --sandbox docker or --sandbox native", sandbox.ErrUnsupported)
 
 type backend struct {
 	tempDir   string
@@ -34,17 +37,14 @@ func (*backend) Isolates() bool { return false }
 func (*backend) SeesHost() bool { return true }
 
 func (*backend) Build(context.Context, sandbox.Recipe, io.Writer) (sandbox.Image, error) {
-	return "", fmt.Errorf("an image is %w", sandbox.ErrUnsupported)
+	return "", errImage
 }
 
 // Reap has nothing to do, since the supervisors tidy up after a killed harness.
 func (*backend) Reap(context.Context, string) error { return nil }
 
 func (b *backend) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox, error) {
-	if spec.Network != "" && spec.Network != sandbox.HostNetwork {
-		return nil, fmt.Errorf("network %q is %w", spec.Network, sandbox.ErrUnsupported)
-	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(checkSpec(spec), ctx.Err()); err != nil {
 		return nil, err
 	}
 	s, err := b.newSite()
@@ -56,7 +56,21 @@ func (b *backend) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox,
 			return nil, errors.Join(err, s.Remove())
 		}
 	}
-	return b.sandboxes.Add(s)
+	return b.sandboxes.Add(ctx, s)
+}
+
+func checkSpec(spec sandbox.Spec) error {
+	switch {
+	case spec.Network != "" && spec.Network != sandbox.HostNetwork:
+		return fmt.Errorf("network %q is %w", spec.Network, sandbox.ErrUnsupported)
+	case spec.Image != "":
+		return errImage
+	case spec.User != "":
+		return fmt.Errorf("the user %q is %w; use --sandbox docker", spec.User, sandbox.ErrUnsupported)
+	case len(spec.EngineArgs) > 0:
+		return fmt.Errorf("arguments for docker run are %w; use --sandbox docker", sandbox.ErrUnsupported)
+	}
+	return nil
 }
 
 func (b *backend) newSite() (_ *site, err error) {

@@ -65,12 +65,12 @@ func (j *job) adopt() error {
 	return nil
 }
 
-func (j *job) WaitCommand() (int, error) {
+func (j *job) WaitCommand() (int, bool, error) {
 	err := j.command.Wait()
 	if j.command.ProcessState == nil {
-		return 0, err
+		return 0, false, err
 	}
-	return j.command.ProcessState.ExitCode(), nil
+	return j.command.ProcessState.ExitCode(), false, nil
 }
 
 func (j *job) WaitAll() {

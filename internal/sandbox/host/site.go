@@ -76,4 +76,6 @@ func (s *site) Staging() (*os.Root, string) { return s.yard.root, s.name }
 
 func (*site) Listen(ctx context.Context) (net.Listener, error) { return local.ListenOnHost(ctx) }
 
+func (*site) Machine() local.Machine { return nil }
+
 func (s *site) Remove() error { return helper.RemoveTree(s.layout.RunDir) }

@@ -14,6 +14,7 @@ type box struct {
 	site       Site
 	owner      *Sandboxes
 	processes  Group[*process]
+	services   Group[*process]
 	forwarders Forwarders
 	closing    sync.Once
 	closed     atomic.Bool
@@ -39,7 +40,7 @@ func (b *box) Close(ctx context.Context) (err error) {
 	b.closing.Do(func() {
 		b.closed.Store(true)
 		b.processes.Seal()
-		err = errors.Join(b.Stop(ctx), b.forwarders.Close(), b.site.Remove())
+		err = errors.Join(b.Stop(ctx), b.services.Each((*process).kill), b.forwarders.Close(), b.site.Remove())
 		b.owner.open.Remove(b)
 	})
 	return err

@@ -26,14 +26,17 @@ type Site interface {
 	Launch(ctx context.Context, cmd wire.Command, stdio [3]*os.File) (Tree, error)
 	// Listen opens a TCP port on the loopback that commands see.
 	Listen(ctx context.Context) (net.Listener, error)
+	// Machine is nil if the Site does not isolate.
+	Machine() Machine
 	// Remove frees the Site, once its commands have been stopped.
 	Remove() error
 }
 
 // A Tree is a command with all its descendants.
 type Tree interface {
-	// WaitCommand returns when the command itself has ended.
-	WaitCommand() (exitCode int, err error)
+	// WaitCommand returns when the command itself has ended. It was the last
+	// of the Tree, if that is known.
+	WaitCommand() (exitCode int, wasLast bool, err error)
 	// WaitAll follows WaitCommand, and returns when no process is left.
 	WaitAll()
 	// Signal does not wait, and does nothing once the Tree has ended.
@@ -48,11 +51,17 @@ type Sandboxes struct {
 	open Group[*box]
 }
 
-// Add makes a Sandbox of site, and owns site even if it fails.
-func (s *Sandboxes) Add(site Site) (sandbox.Sandbox, error) {
+// Add makes a Sandbox of site, and owns site even if it fails. It starts each of
+// services, which Stop and Busy leave out.
+func (s *Sandboxes) Add(ctx context.Context, site Site, services ...sandbox.Cmd) (sandbox.Sandbox, error) {
 	b := &box{site: site, owner: s}
 	if !s.open.Add(b) {
 		return nil, errors.Join(ErrClosed, site.Remove())
+	}
+	for _, cmd := range services {
+		if _, err := b.start(ctx, cmd, &b.services); err != nil {
+			return nil, errors.Join(err, b.Close(ctx))
+		}
 	}
 	return b, nil
 }

@@ -25,19 +25,27 @@ const (
 type process struct {
 	tree Tree
 
-	exited chan struct{} // closed once code and err are set
-	code   int
-	err    error
+	exited  chan struct{} // closed once code, wasLast and err are set
+	code    int
+	wasLast bool
+	err     error
 
 	done chan struct{} // closed once the tree is gone and its output written
 }
 
 func (b *box) Start(ctx context.Context, cmd sandbox.Cmd) (sandbox.Process, error) {
+	return b.start(ctx, cmd, &b.processes)
+}
+
+func (b *box) start(ctx context.Context, cmd sandbox.Cmd, group *Group[*process]) (sandbox.Process, error) {
 	if err := b.ready(ctx); err != nil {
 		return nil, err
 	}
 	command, err := resolve(cmd, b.Layout().RunDir)
 	if err != nil {
+		return nil, err
+	}
+	if command.IDs, err = b.identify(ctx, cmd.User); err != nil {
 		return nil, err
 	}
 	pipes, err := newStreams(cmd)
@@ -53,10 +61,10 @@ func (b *box) Start(ctx context.Context, cmd sandbox.Cmd) (sandbox.Process, erro
 	pipes.pump(cmd)
 
 	p := &process{tree: tree, exited: make(chan struct{}), done: make(chan struct{})}
-	added := b.processes.Add(p)
+	added := group.Add(p)
 	go func() {
 		p.watch(pipes)
-		b.processes.Remove(p)
+		group.Remove(p)
 	}()
 	if !added {
 		return nil, errors.Join(ErrClosed, p.stop(ctx))
@@ -113,7 +121,7 @@ func CannotEnter(cmd wire.Command, cause error) error {
 }
 
 func (p *process) watch(pipes *streams) {
-	p.code, p.err = p.tree.WaitCommand()
+	p.code, p.wasLast, p.err = p.tree.WaitCommand()
 	close(p.exited)
 	p.tree.WaitAll()
 	pipes.finish()
@@ -133,6 +141,21 @@ func (p *process) Wait(ctx context.Context) (int, error) {
 	}
 }
 
+// isRunning reports whether the command or any descendant is.
+func (p *process) isRunning() bool {
+	select {
+	case <-p.done:
+		return false
+	default:
+	}
+	select {
+	case <-p.exited:
+		return !p.wasLast
+	default:
+		return true
+	}
+}
+
 func (p *process) stop(ctx context.Context) error {
 	p.tree.Signal(wire.Terminate)
 	select {
@@ -141,6 +164,10 @@ func (p *process) stop(ctx context.Context) error {
 	case <-ctx.Done():
 	case <-time.After(grace):
 	}
+	return p.kill()
+}
+
+func (p *process) kill() error {
 	p.tree.Signal(wire.Kill)
 	select {
 	case <-p.done:

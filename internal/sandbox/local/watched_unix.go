@@ -58,12 +58,12 @@ func lostHelper(err error) error {
 	return fmt.Errorf("the sandbox's helper process ended early: %w", err)
 }
 
-func (w watched) WaitCommand() (int, error) {
+func (w watched) WaitCommand() (int, bool, error) {
 	report, err := wire.ReadReport(w.helper)
 	if err != nil {
-		return 0, lostHelper(err)
+		return 0, false, lostHelper(err)
 	}
-	return int(report.Value), nil
+	return int(report.Value), report.Event == wire.ExitedLast, nil
 }
 
 func (w watched) WaitAll() {

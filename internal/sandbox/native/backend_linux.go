@@ -1,11 +1,12 @@
 package native
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"agentbench/internal/sandbox"
@@ -16,7 +17,12 @@ type backend struct {
 	spawner    *client
 	executable string
 	writable   []string
-	sandboxes  local.Sandboxes
+	cache      cache
+	builds     builds
+	// env and home stand for a base image's ENV, and for root's home there.
+	env, buildEnv []string
+	home          string
+	sandboxes     local.Sandboxes
 }
 
 // New starts the native back end; ctx bounds only the start. If this machine
@@ -26,6 +32,11 @@ func New(ctx context.Context, opts Options) (sandbox.Backend, error) {
 	if err != nil {
 		return nil, diagnose(os.DirFS("/"), err)
 	}
+	if opts.CacheDir != "" {
+		if opts.CacheDir, err = filepath.Abs(opts.CacheDir); err != nil {
+			return nil, err
+		}
+	}
 	spawner, err := startSpawner(ctx)
 	if err != nil {
 		if ctx.Err() != nil {
@@ -33,8 +44,12 @@ func New(ctx context.Context, opts Options) (sandbox.Backend, error) {
 		}
 		return nil, diagnose(os.DirFS("/"), err)
 	}
-	writable := slices.Concat(opts.Writable, []string{"/tmp", "/var/tmp"})
-	return &backend{spawner: spawner, executable: executable, writable: writable}, nil
+	b := &backend{
+		spawner: spawner, executable: executable, cache: cache(opts.CacheDir), buildEnv: opts.BuildEnv,
+		writable: slices.Concat(opts.Writable, []string{"/tmp", "/var/tmp"}),
+	}
+	b.env, b.home = baseEnv(opts.Env)
+	return b, nil
 }
 
 func (*backend) Name() string { return "native" }
@@ -43,15 +58,31 @@ func (*backend) Isolates() bool { return true }
 
 func (*backend) SeesHost() bool { return true }
 
-func (*backend) Build(context.Context, sandbox.Recipe, io.Writer) (sandbox.Image, error) {
-	return "", sandbox.ErrUnsupported
-}
-
 // Reap has nothing to do, since the kernel ends a sandbox with its harness.
 func (*backend) Reap(context.Context, string) error { return nil }
 
 func (b *backend) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox, error) {
-	plan, err := b.plan(spec)
+	img, err := b.load(spec.Image)
+	if err != nil {
+		return nil, err
+	}
+	s, err := b.openSite(ctx, spec, img)
+	if err != nil {
+		return nil, err
+	}
+	if !spec.Boot || len(s.layout.Entrypoint) == 0 {
+		return b.sandboxes.Add(ctx, s)
+	}
+	sb, err := b.sandboxes.Add(ctx, s, bootCommand(s.layout))
+	if err != nil {
+		return nil, fmt.Errorf("start the image's ENTRYPOINT: %w", err)
+	}
+	return sb, nil
+}
+
+// openSite takes img in place of the Spec's Image. Nil is the host's files alone.
+func (b *backend) openSite(ctx context.Context, spec sandbox.Spec, img *image) (*site, error) {
+	plan, err := b.plan(spec, img)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +90,19 @@ func (b *backend) Open(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox,
 	if err != nil {
 		return nil, fmt.Errorf("open a native sandbox: %w", err)
 	}
-	return b.sandboxes.Add(s)
+	user := spec.User
+	if img != nil {
+		user = cmp.Or(user, img.User)
+	}
+	account, err := s.belongTo(ctx, user)
+	if err != nil {
+		return nil, errors.Join(err, s.Remove())
+	}
+	if img != nil {
+		s.layout.WorkDir, s.layout.Entrypoint = img.WorkDir, img.Entrypoint
+		s.layout.Env = withDefault(img.Env, "HOME", cmp.Or(account.home, b.home))
+	}
+	return s, nil
 }
 
 func (b *backend) Close() error {

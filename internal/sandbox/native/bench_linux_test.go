@@ -43,3 +43,10 @@ func BenchmarkNew(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkImageCycle is BenchmarkCycle on a cached layer of 2,000 files.
+func BenchmarkImageCycle(b *testing.B) {
+	backend := newBackend(b)
+	image := build(b, backend, recipeOf(b, "FROM x\nWORKDIR /ab-app\nRUN seq 2000 | xargs touch /opt/ab /usr/local/bin/ab"))
+	sandboxtest.Benchmark(b, backend, sandbox.Spec{Image: image, Hidden: []string{b.TempDir()}})
+}

@@ -12,7 +12,7 @@ type Options struct {
 	// /tmp and /var/tmp always do. Those that do not exist are skipped.
 	Writable []string
 	// CacheDir keeps the layers that Build makes, and is hidden from every
-	// Sandbox. Build makes it, and needs it for any Recipe that changes a file.
+	// Sandbox. Build makes it, and needs it for any but an empty Recipe.
 	CacheDir string
 	// Env stands for a base image's environment: PATH and HOME, as NAME=value.
 	Env []string

@@ -19,7 +19,12 @@ import (
 
 func newBackend(t testing.TB, writable ...string) sandbox.Backend {
 	t.Helper()
-	backend, err := native.New(t.Context(), native.Options{Writable: append(writable, os.TempDir())})
+	return newBackendWith(t, native.Options{Writable: append(writable, os.TempDir()), CacheDir: filepath.Join(t.TempDir(), "cache")})
+}
+
+func newBackendWith(t testing.TB, opts native.Options) sandbox.Backend {
+	t.Helper()
+	backend, err := native.New(t.Context(), opts)
 	if _, ok := errors.AsType[*native.UnavailableError](err); ok {
 		testenv.Lacks(t, err.Error())
 	}

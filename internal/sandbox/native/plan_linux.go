@@ -16,7 +16,10 @@ import (
 )
 
 // plan turns spec into real paths, since a mount cannot cover a link.
-func (b *backend) plan(spec sandbox.Spec) (plan spawner.Plan, err error) {
+func (b *backend) plan(spec sandbox.Spec, img *image) (plan spawner.Plan, err error) {
+	if len(spec.EngineArgs) > 0 {
+		return plan, fmt.Errorf("arguments for docker run are %w; %s", sandbox.ErrUnsupported, useDocker)
+	}
 	switch spec.Network {
 	case "", sandbox.HostNetwork:
 	case sandbox.NoNetwork:
@@ -25,6 +28,9 @@ func (b *backend) plan(spec sandbox.Spec) (plan spawner.Plan, err error) {
 		return plan, fmt.Errorf("network %q is %w", spec.Network, sandbox.ErrUnsupported)
 	}
 	hidden := slices.Concat(spec.Hidden, containerEngines())
+	if b.cache != "" {
+		hidden = append(hidden, string(b.cache))
+	}
 	if spec.Harness {
 		plan.Harness = b.executable
 	} else {
@@ -36,7 +42,14 @@ func (b *backend) plan(spec sandbox.Spec) (plan spawner.Plan, err error) {
 	if plan.Mounts, err = resolveMounts(spec.Mounts, plan.Hidden); err != nil {
 		return plan, err
 	}
-	for _, dir := range b.writable {
+	writable := b.writable
+	if img != nil {
+		plan.Layered, writable = true, slices.Concat(writable, img.Writable)
+		if plan.Layers, err = b.cache.layersOf(img); err != nil {
+			return plan, err
+		}
+	}
+	for _, dir := range writable {
 		if resolved, err := realPath(dir); err == nil {
 			plan.Writable = append(plan.Writable, resolved)
 		}

@@ -2,8 +2,10 @@ package native
 
 import (
 	"context"
+	"io/fs"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -20,31 +22,66 @@ type site struct {
 	spawner *client
 	layout  sandbox.Layout
 	scratch *os.Root
+	// kept are the host's files that its processes really change.
+	kept []fs.FileInfo
+	// ids are those of the Spec's user.
+	ids []uint32
 
 	mu         sync.RWMutex // held while namespaces are being sent
 	namespaces spawner.Files
+	shields    []shield
 }
 
 func openSite(ctx context.Context, c *client, plan spawner.Plan) (*site, error) {
+	kept, err := keptFiles(plan)
+	if err != nil {
+		return nil, err
+	}
 	files, err := c.ask(ctx, spawner.Open, spawner.Files{}, plan.Write)
 	if err != nil {
 		return nil, err
 	}
-	dir := files[spawner.Scratch]
-	defer dir.Close()
-	files[spawner.Scratch] = nil
-	// A Root can be made only from a path.
-	scratch, err := os.OpenRoot("/proc/self/fd/" + strconv.Itoa(int(dir.Fd())))
+	scratch, err := takeRoot(&files, spawner.Scratch)
 	if err != nil {
 		files.Close()
 		return nil, err
 	}
-	s := &site{spawner: c, layout: sandbox.Layout{RunDir: sandbox.RunDir}, scratch: scratch, namespaces: files}
+	s := &site{spawner: c, layout: sandbox.Layout{RunDir: sandbox.RunDir}, scratch: scratch, kept: kept, namespaces: files}
 	if plan.Harness != "" {
 		s.layout.Harness = spawner.HarnessPath
 	}
 	return s, nil
 }
+
+func keptFiles(plan spawner.Plan) ([]fs.FileInfo, error) {
+	paths := slices.Clone(plan.Mounts)
+	for _, bind := range plan.Binds {
+		if bind.Writable {
+			paths = append(paths, bind.Host)
+		}
+	}
+	kept := make([]fs.FileInfo, len(paths))
+	for i, path := range paths {
+		var err error
+		if kept[i], err = os.Stat(path); err != nil {
+			return nil, err
+		}
+	}
+	return kept, nil
+}
+
+// takeRoot takes a folder out of files.
+func takeRoot(files *spawner.Files, role int) (*os.Root, error) {
+	dir := files[role]
+	defer dir.Close()
+	files[role] = nil
+	return os.OpenRoot(pathOf(dir)) // a Root can be made only from a path
+}
+
+// pathOf is valid while f is open.
+func pathOf(f *os.File) string { return "/proc/self/fd/" + strconv.Itoa(int(f.Fd())) }
+
+func (s *site) Machine() local.Machine { return siteMachine{s} }
 
 func (s *site) Layout() sandbox.Layout { return s.layout }
 
@@ -58,6 +95,11 @@ func (s *site) Launch(ctx context.Context, cmd wire.Command, stdio [3]*os.File) 
 		return nil, local.ErrClosed
 	}
 	copy(files[spawner.Stdin:], stdio[:])
+	if owner := local.Owner(cmd.IDs); owner != nil {
+		for _, pipe := range stdio {
+			_ = pipe.Chown(owner.UID, owner.GID) // so that /dev/stdout opens; nil ones fail
+		}
+	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	line, err := s.spawner.dial(spawner.Start, files)
@@ -79,12 +121,12 @@ type underInit struct {
 
 // WaitCommand blames the back end only if the spawner is gone too. An agent can
 // bring down its own init, by using up memory for one, and must not earn a retry.
-func (t underInit) WaitCommand() (int, error) {
-	code, err := t.Tree.WaitCommand()
+func (t underInit) WaitCommand() (int, bool, error) {
+	code, wasLast, err := t.Tree.WaitCommand()
 	if err != nil && t.spawner.isAlive() {
-		return 128 + int(syscall.SIGKILL), nil
+		return 128 + int(syscall.SIGKILL), true, nil
 	}
-	return code, err
+	return code, wasLast, err
 }
 
 func (s *site) Listen(ctx context.Context) (net.Listener, error) {
@@ -106,5 +148,8 @@ func (s *site) Remove() error {
 	defer s.mu.Unlock()
 	s.namespaces.Close()
 	s.namespaces = spawner.Files{}
+	for _, shield := range s.shields {
+		shield.private.Close()
+	}
 	return s.scratch.Close()
 }

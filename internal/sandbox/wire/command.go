@@ -2,6 +2,7 @@ package wire
 
 import (
 	"io"
+	"strconv"
 	"strings"
 )
 
@@ -13,19 +14,29 @@ type Command struct {
 	Args []string
 	Dir  string
 	Env  []string
+	// IDs are a user, its group and any further groups. If nil, they are the helper's.
+	IDs []uint32
 }
 
 // Write sends the Command to a helper.
 func (c Command) Write(w io.Writer) error {
-	return WriteLists(w, c.Args, []string{c.Dir}, c.Env)
+	var ids []string
+	for _, id := range c.IDs {
+		ids = append(ids, strconv.FormatUint(uint64(id), 10))
+	}
+	return WriteLists(w, c.Args, []string{c.Dir}, c.Env, ids)
 }
 
 // ReadCommand receives what Write sent.
 func ReadCommand(r io.Reader) (Command, error) {
 	var c Command
-	var dir []string
-	err := ReadLists(r, &c.Args, &dir, &c.Env)
+	var dir, ids []string
+	err := ReadLists(r, &c.Args, &dir, &c.Env, &ids)
 	c.Dir = strings.Join(dir, "")
+	for _, text := range ids {
+		id, _ := strconv.ParseUint(text, 10, 32) // Write made it
+		c.IDs = append(c.IDs, uint32(id))
+	}
 	return c, err
 }
 

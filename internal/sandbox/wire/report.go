@@ -17,12 +17,14 @@ type Report struct {
 type Event uint32
 
 // The Value of Exited is the exit code, and that of a failure is an errno.
+// A helper that knows that no descendant is left says ExitedLast instead.
 const (
 	Started Event = iota
 	Exited
 	BadDir
 	BadProgram
 	HelperFailed
+	ExitedLast
 )
 
 // An Order is one byte from the harness to that helper. A hang-up means Kill.

@@ -7,10 +7,11 @@ import (
 )
 
 // makeDev makes a /dev that reaches no hardware and none of the host's terminals.
-func makeDev() error {
+func (b *builder) makeDev() error {
 	const dev = newRoot + "/dev/"
 	return inOrder(
 		func() error { return mkdir(dev, 0o755) },
+		b.takeDevOffOverlay,
 		func() error { return mkdir(dev+"shm", 0o1777) },
 		func() error { return mkdir(dev+"pts", 0o755) },
 		func() error {
@@ -19,6 +20,18 @@ func makeDev() error {
 		lendDevices,
 		linkDevices,
 	)
+}
+
+// takeDevOffOverlay lets /dev/shm be the tmpfs that programs expect.
+func (b *builder) takeDevOffOverlay() error {
+	if !b.Layered {
+		return nil
+	}
+	dev := b.scratchName()
+	if err := mkdir(dev, 0o755); err != nil {
+		return err
+	}
+	return bind(dev, newRoot+"/dev")
 }
 
 // lendDevices binds read-only, which stops root's chmod but not its writes.

@@ -29,7 +29,8 @@ type launch struct {
 	defaultAction       [4]uint64 // a struct sigaction with SIG_DFL
 	pipe                [2]int32
 	report              wire.Report
-	status              uint32
+	status, exitCode    uint32
+	exitIsNews          bool
 	polled              [2]unix.PollFd
 	input               [128]byte // an order, or a struct signalfd_siginfo
 }
@@ -187,15 +188,23 @@ func (l *launch) exec() syscall.Errno {
 func (l *launch) reap(flags uintptr) bool {
 	for {
 		pid, _, errno := syscall.RawSyscall6(unix.SYS_WAIT4, everyone, uintptr(unsafe.Pointer(&l.status)), flags|unix.WALL, 0, 0, 0)
+		if pid == l.commandPID && l.report.Event == wire.Started {
+			l.exitCode, l.exitIsNews = l.status>>8&0xff, true
+			if signal := l.status & 0x7f; signal != 0 {
+				l.exitCode = 128 + signal
+			}
+		}
+		// The news waits only for calls that cannot block, to say whether others live on.
+		if l.exitIsNews && (errno != 0 || pid == 0 || flags != unix.WNOHANG) {
+			event := wire.Exited
+			if errno != 0 {
+				event = wire.ExitedLast
+			}
+			l.exitIsNews = false
+			l.tell(harnessFD, event, l.exitCode)
+		}
 		if errno != 0 || pid == 0 {
 			return errno == 0
-		}
-		if pid == l.commandPID && l.report.Event == wire.Started {
-			code := l.status >> 8 & 0xff
-			if signal := l.status & 0x7f; signal != 0 {
-				code = 128 + signal
-			}
-			l.tell(harnessFD, wire.Exited, code)
 		}
 	}
 }

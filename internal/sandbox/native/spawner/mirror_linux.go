@@ -20,14 +20,35 @@ var notMirrored = []string{"/dev", "/proc", "/sys", "/" + StagingName, harnessDi
 // mirrorHost shows the host's files in the new root, behind throw-away layers.
 //
 // In a user namespace, the kernel refuses to overlay a folder that has mounts
-// below it. Such folders are rebuilt on the tmpfs, one entry at a time.
-func (b *builder) mirrorHost() error { return b.mirrorEntries("/") }
+// below it, and anywhere it refuses to stack a layer on a folder that holds that
+// layer. Such folders are rebuilt on the tmpfs, one entry at a time.
+func (b *builder) mirrorHost() error {
+	layers, err := b.stackLayers()
+	if err != nil {
+		return err
+	}
+	if err := b.mirrorEntries(layers, "/"); err != nil {
+		return err
+	}
+	if err := b.overlayRoot(layers); err != nil {
+		return err
+	}
+	for _, mount := range b.pending {
+		if err := unlessMissing(mount()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
-func (b *builder) mirrorEntries(dir string) error {
+func (b *builder) later(mount func() error) { b.pending = append(b.pending, mount) }
+
+// mirrorEntries takes the folders that Layers have at dir.
+func (b *builder) mirrorEntries(layers Stack, dir string) error {
 	for _, name := range b.entries(dir) {
 		if file := path.Join(dir, name); !slices.Contains(notMirrored, file) {
 			// The host goes on changing while it is read.
-			if err := unlessMissing(b.mirror(file)); err != nil {
+			if err := unlessMissing(b.mirror(layers.Find(name), file)); err != nil {
 				return err
 			}
 		}
@@ -56,14 +77,17 @@ func (b *builder) entries(dir string) []string {
 }
 
 // mirror leaves out sockets, FIFOs and devices, which lead back to the host.
-func (b *builder) mirror(file string) error {
+func (b *builder) mirror(above Finding, file string) error {
 	var stat unix.Stat_t
 	if unix.Fstatat(unix.AT_FDCWD, file, &stat, unix.AT_SYMLINK_NOFOLLOW|unix.AT_NO_AUTOMOUNT) != nil {
 		return nil //nolint:nilerr // the user cannot see it on the host either
 	}
+	if above.IsOpaque || above.Exists() && !isFolder(&stat) {
+		return nil // the root's overlay shows what Layers have in its place
+	}
 	switch stat.Mode & unix.S_IFMT {
 	case unix.S_IFDIR:
-		return b.mirrorFolder(file, &stat)
+		return b.mirrorFolder(above.Folders, file, &stat)
 	case unix.S_IFREG:
 		return b.mirrorFile(file, &stat)
 	case unix.S_IFLNK:
@@ -76,7 +100,7 @@ func (b *builder) mirror(file string) error {
 	return nil
 }
 
-func (b *builder) mirrorFolder(dir string, stat *unix.Stat_t) error {
+func (b *builder) mirrorFolder(layers Stack, dir string, stat *unix.Stat_t) error {
 	target := newRoot + dir
 	kind := b.table.holder(dir).kind
 	switch {
@@ -84,27 +108,32 @@ func (b *builder) mirrorFolder(dir string, stat *unix.Stat_t) error {
 		return mkdir(target, 0o755) // covered later
 	case kind == "proc" || kind == "devtmpfs" || kind == "devpts":
 		return mkdir(target, 0o755) // a chroot's view of the host's processes or devices
-	case b.table.hasMountsBelow(dir):
+	case b.table.hasMountsBelow(dir) || len(layers) > 0 && b.holdsLayer(dir):
 		if err := mkdirLike(target, stat); err != nil {
 			return err
 		}
-		return b.mirrorEntries(dir)
+		return b.mirrorEntries(layers, dir)
 	case kind == "autofs" || showsNothing(dir, stat):
 		return mkdirLike(target, stat) // overlays are the main cost
 	}
 	if err := mkdir(target, 0o755); err != nil {
 		return err
 	}
-	// An image was never writable, and a machine with snaps has dozens.
-	if kind == "squashfs" || kind == "erofs" {
-		return bindReadOnly(dir, target, unix.MOUNT_ATTR_NODEV)
-	}
-	return b.overlayOrProtect(dir, target)
+	b.later(func() error {
+		switch {
+		case len(layers) > 0:
+			return b.overlay(layers, dir, target)
+		case kind == "squashfs" || kind == "erofs": // never writable, and a machine with snaps has dozens
+			return bindReadOnly(dir, target, unix.MOUNT_ATTR_NODEV)
+		}
+		return b.overlayOrProtect(dir, target)
+	})
+	return nil
 }
 
 // overlayOrProtect shows dir at target, in a way that lets no change reach it.
 func (b *builder) overlayOrProtect(dir, target string) error {
-	if err := b.overlay(dir, target); !isRefusal(err) {
+	if err := b.overlay(nil, dir, target); !isRefusal(err) {
 		return err
 	}
 	return bindReadOnly(dir, target, unix.MOUNT_ATTR_NODEV)
@@ -125,7 +154,7 @@ func (b *builder) mirrorFile(file string, stat *unix.Stat_t) error {
 	switch {
 	case stat.Size == 0 || slices.Contains(b.Hidden, file):
 	case stat.Size > maxCopiedFile || copyContent(file, target) != nil:
-		return bindReadOnly(file, target, unix.MOUNT_ATTR_NODEV)
+		b.later(func() error { return bindReadOnly(file, target, unix.MOUNT_ATTR_NODEV) })
 	}
 	return matchOwnerAndTimes(target, stat)
 }

@@ -28,6 +28,11 @@ const (
 	Listen
 	// Start takes the namespaces and streams. Its Line then speaks package wire.
 	Start
+	// View takes MountNS, and answers with its Root, and with itself to keep that alive.
+	View
+	// Shield takes MountNS and reads PrivateFolders. It answers with a new
+	// MountNS, and as Scratch the tmpfs that holds those folders.
+	Shield
 	// Ping only answers.
 	Ping
 
@@ -46,6 +51,7 @@ const (
 	Stderr
 	Scratch
 	Listener
+	Root
 	fileRoles
 )
 
@@ -66,6 +72,18 @@ type Plan struct {
 	// Harness, if set, is the file to lend at HarnessPath.
 	Harness        string
 	PrivateNetwork bool
+	// Layered makes the root folder an overlay too, so that every change is in
+	// some Region's upper layer. Layers, topmost first, need it.
+	Layered bool
+	Layers  []Layer
+}
+
+// A Layer is a set of changes to what is below it.
+type Layer struct {
+	// Dir stands for "/", and holds what is new or changed.
+	Dir string
+	// Removed are paths at which nothing below shows. Their parents are in Dir.
+	Removed []string
 }
 
 // A Bind shows the folder Host at Inside, which is made if it is missing.
@@ -84,18 +102,41 @@ func (p Plan) Write(w io.Writer) error {
 	for _, b := range p.Binds {
 		binds = append(binds, b.Host, b.Inside, strconv.FormatBool(b.Writable))
 	}
-	return wire.WriteLists(w, p.Hidden, p.Mounts, p.Writable, binds, []string{p.Harness, network})
+	var layers [][]string
+	for _, l := range p.Layers {
+		layers = append(layers, append([]string{l.Dir}, l.Removed...))
+	}
+	settings := []string{p.Harness, network, strconv.FormatBool(p.Layered)}
+	return wire.WriteLists(w, p.Hidden, p.Mounts, p.Writable, binds, flatten(layers), settings)
+}
+
+// flatten makes one list of several lists of paths, each ended by an empty string.
+func flatten(lists [][]string) (flat []string) {
+	for _, list := range lists {
+		flat = append(append(flat, list...), "")
+	}
+	return flat
+}
+
+func unflatten(flat []string) (lists [][]string) {
+	for end := slices.Index(flat, ""); end >= 0; end = slices.Index(flat, "") {
+		lists, flat = append(lists, flat[:end]), flat[end+1:]
+	}
+	return lists
 }
 
 func readPlan(r io.Reader) (p Plan, err error) {
-	var binds, settings []string
-	if err := wire.ReadLists(r, &p.Hidden, &p.Mounts, &p.Writable, &binds, &settings); err != nil {
+	var binds, layers, settings []string
+	if err := wire.ReadLists(r, &p.Hidden, &p.Mounts, &p.Writable, &binds, &layers, &settings); err != nil {
 		return p, err
 	}
 	for b := range slices.Chunk(binds, 3) {
 		p.Binds = append(p.Binds, Bind{Host: b[0], Inside: b[1], Writable: b[2] == "true"})
 	}
-	p.Harness, p.PrivateNetwork = settings[0], settings[1] == "private"
+	for _, l := range unflatten(layers) {
+		p.Layers = append(p.Layers, Layer{Dir: l[0], Removed: l[1:]})
+	}
+	p.Harness, p.PrivateNetwork, p.Layered = settings[0], settings[1] == "private", settings[2] == "true"
 	return p, nil
 }
 

@@ -34,6 +34,11 @@ type builder struct {
 	Plan
 	table mountTable
 	names int // how many scratch names are taken
+	// layerPaths are all the paths at which the host shows one of Layers.
+	layerPaths []string
+	// pending mounts wait until the folders that they go on are in place.
+	pending []func() error
+	regions []Region
 }
 
 // buildRoot makes the thread's root a sandbox's, and returns its tmpfs.
@@ -46,6 +51,9 @@ func buildRoot(plan Plan) (*os.File, error) {
 	for _, secret := range plan.Hidden {
 		b.Hidden = append(b.Hidden, table.aliases(secret)...)
 	}
+	for _, layer := range plan.Layers {
+		b.layerPaths = append(append(b.layerPaths, layer.Dir), table.aliases(layer.Dir)...)
+	}
 	if err := mountScratch(); err != nil {
 		return nil, err
 	}
@@ -53,24 +61,26 @@ func buildRoot(plan Plan) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return scratch, inOrder(b.mirrorHost, makeDev, makeKernelFolders, b.keepMounts, b.addBinds, b.hide, b.addOwnFolders, pivot)
+	return scratch, inOrder(b.mirrorHost, b.makeDev, makeKernelFolders, b.keepMounts, b.addBinds, b.hide, b.addOwnFolders, b.listRegions, pivot)
 }
 
 // mountScratch mounts the tmpfs, with an empty root on it.
 func mountScratch() error {
 	unix.Umask(0) // the thread's own, since it has its own mounts
-	var machine unix.Sysinfo_t
-	if err := unix.Sysinfo(&machine); err != nil {
-		return os.NewSyscallError("sysinfo", err)
-	}
-	size := min(maxScratchBytes, uint64(machine.Totalram)*uint64(machine.Unit)/2) //nolint:unconvert // narrower on 32-bit machines
-	options := fmt.Sprintf("mode=755,size=%d,nr_inodes=%d", size, maxScratchFiles)
+	options := scratchOptions()
 	return inOrder(
 		func() error { return mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "") },
 		func() error { return mount("tmpfs", scratchDir, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, options) },
 		func() error { return mkdir(newRoot, 0o755) },
 		func() error { return bind(newRoot, newRoot) },
 	)
+}
+
+func scratchOptions() string {
+	var machine unix.Sysinfo_t
+	_ = unix.Sysinfo(&machine)                                                    // fails only for a bad address
+	size := min(maxScratchBytes, uint64(machine.Totalram)*uint64(machine.Unit)/2) //nolint:unconvert // narrower on 32-bit machines
+	return fmt.Sprintf("mode=755,size=%d,nr_inodes=%d", size, maxScratchFiles)
 }
 
 // tryMounts makes one of each kind of mount that a sandbox needs.
@@ -80,7 +90,7 @@ func tryMounts() error {
 	return inOrder(
 		mountScratch,
 		func() error { return mkdir(lower, 0o755) },
-		func() error { return b.overlay(lower, newRoot) },
+		func() error { return b.overlay(nil, lower, newRoot) },
 		func() error { return bindReadOnly(lower, newRoot, 0) },
 	)
 }
@@ -106,10 +116,13 @@ func (b *builder) keepMounts() error {
 	kept := slices.Concat(b.Mounts, b.foldersAboveHidden())
 	slices.Sort(kept) // parents first
 	for _, source := range slices.Compact(kept) {
+		if b.layersDivert(source) {
+			return pathError("mount", source, errDiverted)
+		}
 		if err := makeMountPoint(source); err != nil {
 			return err
 		}
-		if err := bind(source, newRoot+source); err != nil {
+		if err := b.share(source, newRoot+source); err != nil {
 			return err
 		}
 	}
@@ -155,7 +168,10 @@ func (b *builder) addBinds() error {
 		target := newRoot + folder.Inside
 		show := b.overlayOrProtect
 		if folder.Writable {
-			show = bind
+			show = b.share
+		}
+		if b.layersDivert(folder.Inside) {
+			return pathError("mount", target, errDiverted)
 		}
 		if err := os.MkdirAll(target, 0o755); err != nil {
 			return pathError("make", target, errors.Unwrap(err))
@@ -171,8 +187,8 @@ func (b *builder) addBinds() error {
 func (b *builder) hide() error {
 	for _, secret := range b.Hidden {
 		info, err := os.Lstat(newRoot + secret)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue // left out of the mirror, or below another secret
+		if errors.Is(err, fs.ErrNotExist) || b.layersDivert(secret) {
+			continue // left out of the mirror, below another secret, or replaced by a layer
 		}
 		if err != nil {
 			return err
@@ -186,7 +202,7 @@ func (b *builder) hide() error {
 		if err != nil {
 			return err
 		}
-		if err := bind(cover, newRoot+secret); err != nil {
+		if err := b.share(cover, newRoot+secret); err != nil {
 			return err
 		}
 	}
@@ -213,8 +229,14 @@ func (b *builder) addOwnFolders() error {
 
 // pivot enters the new root, and takes the host's mounts out of the namespace.
 func pivot() error {
+	if err := os.Chdir(newRoot); err != nil {
+		return err
+	}
+	return pivotHere()
+}
+
+func pivotHere() error {
 	return os.NewSyscallError("pivot_root", inOrder(
-		func() error { return unix.Chdir(newRoot) },
 		func() error { return unix.PivotRoot(".", ".") },
 		func() error { return unix.Unmount(".", unix.MNT_DETACH) },
 	))

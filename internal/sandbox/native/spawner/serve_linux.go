@@ -59,6 +59,11 @@ func handle(op Op, files Files, fileLimit unix.Rlimit) {
 		err = prepare()
 	case Open:
 		result, err = open(files[Line])
+	case View:
+		result[MountNS] = files[MountNS]
+		result[Root], err = enterMounts(files[MountNS])
+	case Shield:
+		result, err = shield(files[Line], files[MountNS])
 	case Listen:
 		result[Listener], err = listen(files[NetNS])
 	}

@@ -33,7 +33,7 @@ func start(files Files, fileLimit unix.Rlimit) {
 	}
 	l := &launch{}
 	l.init = slices.Concat(enterSandbox(files), l.mountProc(), l.takeDescriptors(files))
-	l.command = slices.Concat(l.dropPrivileges(), l.prepareCommand(cmd.Dir, fileLimit))
+	l.command = slices.Concat(l.becomeUser(cmd.IDs), l.dropPrivileges(cmd.IDs), l.prepareCommand(cmd.Dir, fileLimit))
 	for _, file := range cmd.Candidates() {
 		l.programs = append(l.programs, l.text(file))
 	}
@@ -96,11 +96,24 @@ func (l *launch) takeDescriptors(files Files) []step {
 		call(unix.SYS_CLOSE_RANGE, harnessFD+1, uintptr(^uint32(0))))
 }
 
+func (l *launch) becomeUser(ids []uint32) []step {
+	if ids == nil {
+		return nil
+	}
+	user, group := uintptr(ids[0]), uintptr(ids[1])
+	return []step{
+		// The harness may itself be in a user namespace that forbids this.
+		call(unix.SYS_SETGROUPS, uintptr(len(ids)-1), pin(l, &ids[1])).tolerating(unix.EPERM),
+		call(unix.SYS_SETRESGID, group, group, group),
+		call(unix.SYS_SETRESUID, user, user, user),
+	}
+}
+
 // dropPrivileges is for good: with no_new_privs, not even root regains a
 // capability by exec.
-func (l *launch) dropPrivileges() []step {
+func (l *launch) dropPrivileges(ids []uint32) []step {
 	var sets [2]unix.CapUserData
-	if os.Geteuid() == 0 {
+	if os.Geteuid() == 0 && (ids == nil || ids[0] == 0) {
 		for _, capability := range rootCapabilities {
 			sets[0].Permitted |= 1 << capability
 		}
