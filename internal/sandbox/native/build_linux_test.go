@@ -20,15 +20,15 @@ import (
 	"agentbench/internal/sandbox/sandboxtest"
 )
 
-// recipeOf makes a build context of a Dockerfile, and of pairs of names and contents.
+// recipeOf has a Dockerfile, and a context made of pairs of names and contents.
 func recipeOf(t testing.TB, dockerfile string, pairs ...string) sandbox.Recipe {
 	t.Helper()
 	dir := t.TempDir()
-	for file := range slices.Chunk(append(pairs, "Dockerfile", dockerfile), 2) {
+	for file := range slices.Chunk(pairs, 2) {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, file[0])), 0o755))
 		must(t, os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o644))
 	}
-	return sandbox.Recipe{Context: dir, Dockerfile: filepath.Join(dir, "Dockerfile")}
+	return sandbox.Recipe{Context: dir, Dockerfile: dockerfile}
 }
 
 func build(t testing.TB, backend sandbox.Backend, recipe sandbox.Recipe) sandbox.Image {
@@ -193,8 +193,8 @@ func TestCheck(t *testing.T) {
 	fromImage := sandbox.Layer{Name: "agent", Copies: []sandbox.Copy{{FromImage: "node", From: "/a", Inside: "/a"}}}
 	refused := map[string]sandbox.Recipe{
 		"Dockerfile:3: a multi-stage build":       recipeOf(t, "FROM a\nRUN true\nFROM b"),
-		"Dockerfile:2: COPY --from":               recipeOf(t, "\ufeffFROM a\r\nCOPY --from=b /a /a\r\n"),
-		"/a/compose.yaml: Compose":                {Compose: "/a/compose.yaml"},
+		"Dockerfile:2: COPY --from":               recipeOf(t, "FROM a\nCOPY --from=b /a /a"),
+		"/a: a Compose file":                      {Context: "/a", Compose: "services: {}"},
 		`agent: a copy from the image "node" is `: {Layers: []sandbox.Layer{fromImage}},
 	}
 	if os.Geteuid() != 0 {

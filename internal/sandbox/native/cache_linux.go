@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -116,9 +115,6 @@ func (c cache) write(name string, fill func(dir string) (*image, error)) error {
 // remove gets past folders that forbid writing, as os.RemoveAll does not.
 func (c cache) remove(names ...string) error {
 	root, err := os.OpenRoot(string(c))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
 	if err != nil {
 		return err
 	}

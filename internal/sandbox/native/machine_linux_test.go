@@ -152,6 +152,14 @@ func TestRenewShieldsFromRunningProcesses(t *testing.T) {
 	}
 }
 
+func TestRenewKeepsTheLoopback(t *testing.T) {
+	sb := sandboxtest.Open(t, newBackend(t), sandbox.Spec{Network: sandbox.NoNetwork})
+	succeed(t, sb, "readlink /proc/self/ns/net > network; sleep 100 &")
+	_, err := sb.Renew(t.Context(), "", []string{"/ab-tests"})
+	must(t, err)
+	succeed(t, sb, `test "$(readlink /proc/self/ns/net)" = "$(cat network)"`)
+}
+
 func TestBusyIsExactOnceACommandEnds(t *testing.T) {
 	sb := open(t)
 	for _, script := range append(slices.Repeat([]string{"true"}, 20), "sleep 100 &") {

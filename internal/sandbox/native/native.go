@@ -2,6 +2,8 @@
 // image and no root: an agent sees the host's files, but what it writes outside
 // the staging folder is thrown away.
 //
+// An Image is what a Dockerfile changed in the host's files, kept in a cache.
+//
 // This package is the harness's side. The work is done by one small process per
 // Backend, which package spawner describes.
 package native

@@ -46,7 +46,12 @@ func must(t testing.TB, err error) {
 }
 
 func TestContract(t *testing.T) {
-	sandboxtest.Run(t, func(t *testing.T) sandbox.Backend { return newBackend(t) })
+	var options sandboxtest.Options
+	if os.Geteuid() != 0 {
+		const reason = "an ordinary user has one uid inside, and it is not 0"
+		options.Inapplicable = map[string]string{"Users": reason, "RenewShields": reason, "BuildLayers": reason}
+	}
+	sandboxtest.RunWith(t, options, func(t *testing.T) sandbox.Backend { return newBackend(t) })
 }
 
 func TestAsOrdinaryUser(t *testing.T) { sandboxtest.RerunAsOrdinaryUser(t) }

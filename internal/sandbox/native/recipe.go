@@ -36,11 +36,12 @@ type stage struct {
 // stagesOf works out recipe, for a base image whose environment is env.
 func stagesOf(recipe sandbox.Recipe, env []string) ([]stage, error) {
 	if recipe.Compose != "" {
-		return nil, fmt.Errorf("%s: Compose is %w; %s", recipe.Compose, sandbox.ErrUnsupported, useDocker)
+		return nil, fmt.Errorf("%s: a Compose file is %w; %s", recipe.Context, sandbox.ErrUnsupported, useDocker)
 	}
 	var stages []stage
 	settings := dockerfile.Settings{Env: env}
-	if recipe.Dockerfile != "" && recipe.Base == "" {
+	// The host stands for Base, and has none of what the Dockerfile put in that image.
+	if recipe.Dockerfile != "" {
 		s, err := dockerfileStage(recipe, settings)
 		if err != nil {
 			return nil, err
@@ -58,10 +59,7 @@ func stagesOf(recipe sandbox.Recipe, env []string) ([]stage, error) {
 }
 
 func dockerfileStage(recipe sandbox.Recipe, base dockerfile.Settings) (s stage, err error) {
-	s = stage{name: recipe.Dockerfile, timeout: recipe.Timeout}
-	if s.text, err = dockerfile.Read(recipe.Dockerfile); err != nil {
-		return s, err
-	}
+	s = stage{name: dockerfile.Path(recipe), text: recipe.Dockerfile, timeout: recipe.Timeout}
 	if s.context, err = dockerfile.List(recipe); err != nil {
 		return s, err
 	}
@@ -106,7 +104,7 @@ func (s *stage) blame(line int, err error) error {
 	if errors.Is(err, sandbox.ErrUnsupported) && !strings.Contains(err.Error(), useDocker) {
 		err = fmt.Errorf("%w; %s", err, useDocker)
 	}
-	if s.isLayer || line == 0 {
+	if s.isLayer {
 		return fmt.Errorf("%s: %w", s.name, err)
 	}
 	return fmt.Errorf("%s:%d: %w", s.name, line, err)

@@ -12,6 +12,9 @@
 // state: the harness holds each sandbox as a few descriptors, and sends them
 // with every call.
 //
+// An image is layers of the harness's cache, stacked under each overlay that
+// they have changes for. The root folder is then an overlay too.
+//
 // Go initialises a package after its imports. This one avoids late ones, such
 // as net and path/filepath, so that the rest of the program need not load first.
 package spawner

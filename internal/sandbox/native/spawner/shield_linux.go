@@ -161,9 +161,11 @@ func (folders PrivateFolders) make(folder PrivateFolder, oldRoot, root *os.File)
 	source, err := adopt(unix.Openat2(int(oldRoot.Fd()), "."+folder.Source, &unix.OpenHow{
 		Flags: unix.O_RDONLY | unix.O_DIRECTORY | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS,
 	}))
-	defer source.Close()
-	if err == nil && folder.Source != "" && unix.Fstat(int(source.Fd()), &like) == nil {
-		names, _ = source.Readdirnames(0)
+	if err == nil {
+		defer source.Close()
+		if folder.Source != "" && unix.Fstat(int(source.Fd()), &like) == nil {
+			names, _ = source.Readdirnames(0)
+		}
 	}
 
 	at, target := int(root.Fd()), "."+folder.Path
