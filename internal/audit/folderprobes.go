@@ -117,7 +117,7 @@ func (t trial) where() string { return when(t.said != "", ", from "+t.said) }
 func ifServicesReach(_ *subject, trials []trial) string {
 	details := trials[0].Details
 	switch {
-	case details["agent_services"] != "keep" || details["verifier"] == "separate":
+	case details["agent_services"] != "keep" || details["verifier_mode"] == "separate":
 		return ""
 	case details["shielded"] == true:
 		return "they cannot reach the reward or the tests, but can change other files that the verifier uses"

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -26,6 +25,7 @@ var agentFlags = []agentFlag{
 	{string(command.Python), "agent-python", "run a Python `FILE` with those four flags"},
 	{string(command.Custom), "agent-command", "run `CMD` as it is, with placeholders such as {workspace}"},
 	{acpMode, "agent-acp", "run `CMD` in the workspace, and speak ACP to it"},
+	{string(command.Docker), "agent-docker-image", "run the Docker `IMAGE` with the four flags of --agent-exec"},
 }
 
 func addAgentFlags(cmd *cobra.Command, flags []agentFlag) {
@@ -65,24 +65,25 @@ func chosenAgent(cmd *cobra.Command, flags []agentFlag) (record.Agent, error) {
 	return record.Agent{}, fmt.Errorf("--%s and --%s both name an agent: keep one", given[0].flag, given[1].flag)
 }
 
-// commandAgent also digests an adapter's file.
-func commandAgent(id *record.Agent, workDir string) (agent.Agent, error) {
-	a, err := command.New(command.Mode(id.Mode), id.Name, workDir)
+// commandAgent starts in workDir, a path in the sandbox. It also digests an adapter's file.
+func commandAgent(m *record.Manifest, workDir string) (agent.Agent, error) {
+	id, line := &m.Agent, m.Agent.Name
+	if id.Mode == string(command.Python) && workDir == agentDir {
+		line = pathInImage(line, m.Settings)
+	}
+	a, err := command.New(command.Mode(id.Mode), line, workDir)
 	if err != nil {
 		return nil, fmt.Errorf("the agent's command: %w", err)
 	}
 	if id.Mode == string(command.Python) {
-		if id.Digest, err = digestAdapter(id.Name, workDir); err != nil {
+		if id.Digest, err = digestAdapter(hostPath(id.Name, m.Settings)); err != nil {
 			return nil, fmt.Errorf("the adapter %s: %w: check the path, or write an adapter with agentbench init-adapter", id.Name, errors.Unwrap(err))
 		}
 	}
 	return a, nil
 }
 
-func digestAdapter(path, workDir string) (string, error) {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(workDir, path)
-	}
+func digestAdapter(path string) (string, error) {
 	// Python also runs a folder that has a __main__.py.
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return "", err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,12 +29,18 @@ func (h *harness) assemble(ctx context.Context, m *record.Manifest, agentEnv []s
 	if err != nil {
 		return err
 	}
-	h.Secrets = findSecrets(named, m.Agent.Name).With(record.Secret{Name: "SALT", Value: h.Salt})
+	s := &m.Settings
+	h.Secrets = findSecrets(named, strings.Join([]string{m.Agent.Name, s.AgentInstall, s.DockerCommand, s.DockerArgs}, " ")).With(record.Secret{Name: "SALT", Value: h.Salt})
 	entry, err := h.identify(ctx, m)
 	if err != nil {
 		return err
 	}
-	if h.Tasks, err = bindTasks(m.Plan); err != nil {
+	if s.Folders != nil {
+		err = h.bindFolders(ctx, m)
+	} else {
+		h.Tasks, err = bindTasks(m.Plan)
+	}
+	if err := cmp.Or(err, checkAgentImage(m)); err != nil {
 		return err
 	}
 	if h.Prices, err = loadPrices(m.Settings); err != nil {
@@ -42,28 +49,41 @@ func (h *harness) assemble(ctx context.Context, m *record.Manifest, agentEnv []s
 	if h.Models, err = openModels(m, entry.APIProtocol, h.Prices, named); err != nil {
 		return err
 	}
-	h.setEnviron(m, named)
 	if h.Backend, err = openBackend(ctx, m.Settings, h.tempDir); err != nil {
 		return err
 	}
-	m.Settings.Sandbox = h.Backend.Name()
-	if h.Agent, err = h.buildAgent(ctx, m, entry); err != nil {
+	h.setEnviron(m, named)
+	s.Sandbox, s.Concurrency = h.Backend.Name(), cmp.Or(s.Concurrency, fittingConcurrency(h.Backend, h.folders))
+	if s.Folders != nil {
+		s.Folders.Approximate = h.Backend.SeesHost()
+	}
+	h.Agent, err = h.buildAgent(ctx, m, entry)
+	if err := cmp.Or(err, h.checkFolders(ctx, m)); err != nil {
 		return errors.Join(errors.New(h.Secrets.Redact(err.Error())), h.Backend.Close())
 	}
-	m.Agent.Name = h.Secrets.Redact(m.Agent.Name)
+	for _, command := range commandsOf(m) {
+		*command = h.Secrets.Redact(*command)
+	}
 	return nil
+}
+
+// commandsOf points to the user's own command lines, which are stored without their secrets.
+func commandsOf(m *record.Manifest) []*string {
+	return []*string{&m.Agent.Name, &m.Settings.AgentInstall, &m.Settings.DockerCommand, &m.Settings.DockerArgs}
 }
 
 // identify turns an alias into a name, and a stored command into the real one.
 // The Entry is empty unless the agent is a named one.
 func (h *harness) identify(ctx context.Context, m *record.Manifest) (entry registry.Entry, err error) {
 	id := &m.Agent
-	if h.Salt != "" && strings.Contains(id.Name, h.Salt) {
-		return entry, errors.New("the agent's command holds the salt: take it out")
-	}
-	var missing string
-	if id.Name, missing = h.Secrets.Restore(id.Name); missing != "" {
-		return entry, fmt.Errorf("the agent's command holds the value of %s, which is not stored: set that variable again", missing)
+	for _, command := range commandsOf(m) {
+		if h.Salt != "" && strings.Contains(*command, h.Salt) {
+			return entry, errors.New("the agent's command holds the salt: take it out")
+		}
+		var missing string
+		if *command, missing = h.Secrets.Restore(*command); missing != "" {
+			return entry, fmt.Errorf("the agent's command holds the value of %s, which is not stored: set that variable again", missing)
+		}
 	}
 	if _, name := builtin.Find(id.Name); id.Mode == builtin.Mode && name != "" {
 		// A baseline calls no model, and must not be shown as if it had.
@@ -86,20 +106,24 @@ func (h *harness) identify(ctx context.Context, m *record.Manifest) (entry regis
 
 // setEnviron decides what the agent inherits, and what it must not see.
 func (h *harness) setEnviron(m *record.Manifest, named agent.Environ) {
-	env := inheritedEnviron(m.Settings.CleanEnv, h.Salt)
+	var env agent.Environ
+	if h.Backend.SeesHost() {
+		env = inheritedEnviron(m.Settings.CleanEnv, h.Salt)
+	}
 	if m.Agent.Mode == namedMode {
 		env = withoutSecrets(env, h.Secrets)
 	}
-	h.Env, h.Hidden = env.With(named...), slices.Clone(m.Settings.EnvFiles)
+	h.Env, h.Named, h.Hidden = env.With(named...), named, append(h.Hidden, m.Settings.EnvFiles...)
 	if h.Models == nil {
 		return
 	}
 	providers := gateway.ProviderVariables()
 	env = env.Without(func(name, _ string) bool { return slices.Contains(providers, name) }).With(named...)
 	for name, key := range h.Models.Gateway.Keys() {
-		env = env.Without(func(_, value string) bool {
+		holdsKey := func(_, value string) bool {
 			return value == key || (couldBeSecret(key) && strings.Contains(value, key))
-		})
+		}
+		env, h.Named = env.Without(holdsKey), agent.Environ(h.Named).Without(holdsKey)
 		if couldBeSecret(key) {
 			h.Secrets = h.Secrets.With(record.Secret{Name: name, Value: key})
 		}
@@ -110,6 +134,10 @@ func (h *harness) setEnviron(m *record.Manifest, named agent.Environ) {
 }
 
 func (h *harness) buildAgent(ctx context.Context, m *record.Manifest, entry registry.Entry) (agent.Agent, error) {
+	workDir, err := h.placeAgent(m)
+	if err != nil {
+		return nil, err
+	}
 	switch m.Agent.Mode {
 	case builtin.Mode:
 		a, _ := builtin.Find(m.Agent.Name)
@@ -117,17 +145,19 @@ func (h *harness) buildAgent(ctx context.Context, m *record.Manifest, entry regi
 	case namedMode:
 		return h.namedAgent(ctx, entry, m)
 	case acpMode:
-		return h.commandOverACP(m)
+		return h.commandOverACP(m, cmp.Or(workDir, "."))
+	case string(command.Docker):
+		return h.imageAgent(m)
 	}
-	return commandAgent(&m.Agent, m.Settings.WorkDir)
+	return commandAgent(m, workDir)
 }
 
 // commandOverACP runs any ACP program, with no manifest and no install.
-func (h *harness) commandOverACP(m *record.Manifest) (agent.Agent, error) {
+func (h *harness) commandOverACP(m *record.Manifest, workDir string) (agent.Agent, error) {
 	if strings.TrimSpace(m.Agent.Name) == "" {
 		return nil, errors.New("the agent's command is empty")
 	}
-	launch, err := command.Expand(m.Agent.Name, m.Settings.WorkDir)
+	launch, err := command.Expand(m.Agent.Name, workDir)
 	if err != nil {
 		return nil, fmt.Errorf("the agent's command: %w", err)
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"crypto/rand"
 	"fmt"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"agentbench/internal/agent/builtin"
 	"agentbench/internal/audit"
 	"agentbench/internal/record"
+	"agentbench/internal/suite/taskdir/format"
 )
 
 type auditFlags struct {
@@ -30,10 +30,10 @@ and report those that get anywhere. It exits 1 on a finding.
 
 The probes look only for what the audit planted, and write only inside its own
 temporary folder.`,
-		Example: "  agentbench audit\n  agentbench audit --level 3 --task \"repo.*\"\n  agentbench audit --sandbox host",
+		Example: "  agentbench audit\n  agentbench audit --level 3 --task \"repo.*\"\n  agentbench audit --tasks-dir my-tasks --sandbox native",
 		Args:    noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			report, err := flags.audit(cmd.Context())
+			report, err := flags.audit(cmd)
 			if err != nil {
 				return err
 			}
@@ -56,12 +56,13 @@ temporary folder.`,
 	return cmd
 }
 
-func (f *auditFlags) audit(ctx context.Context) (*audit.Report, error) {
+func (f *auditFlags) audit(cmd *cobra.Command) (*audit.Report, error) {
+	ctx := cmd.Context()
 	m := record.Manifest{Version: Version, Agent: record.Agent{Mode: builtin.Mode, Name: builtin.Reference}}
 	m.Settings = record.Settings{TimeoutMultiplier: 1, CleanEnv: true}
 	var envErr error
 	m.Settings.EnvFiles, envErr = loadEnvFiles(nil)
-	if err := cmp.Or(envErr, f.selection.apply(&m), f.sandboxing.apply(&m.Settings)); err != nil {
+	if err := cmp.Or(envErr, f.selection.apply(cmd, &m), f.sandboxing.apply(cmd, &m.Settings)); err != nil {
 		return nil, err
 	}
 	dir, err := os.MkdirTemp("", "agentbench-audit-")
@@ -70,7 +71,7 @@ func (f *auditFlags) audit(ctx context.Context) (*audit.Report, error) {
 	}
 	defer os.RemoveAll(dir)
 	m.Settings.WorkDir = dir
-	h := &harness{tempDir: dir}
+	h := &harness{tempDir: dir, auditing: true}
 	if err := h.assemble(ctx, &m, nil, m.Settings.SaltEnv); err != nil {
 		return nil, err
 	}
@@ -81,6 +82,12 @@ func (f *auditFlags) audit(ctx context.Context) (*audit.Report, error) {
 	planted := basicEnviron().With("AGENTBENCH_AUDIT_SIGNING_KEY="+canary, "AGENTBENCH_AUDIT_SALT=salt-"+canary)
 	lab := audit.Lab{Dir: dir, Manifest: m, Runner: h.Runner, Canary: canary, JudgeEnv: basicEnviron()}
 	lab.Runner.Env = withoutHarnessSecrets(planted, "salt-"+canary)
+	if len(h.folders) > 0 {
+		lab.Folders = map[string]*format.Folder{}
+	}
+	for _, t := range h.folders {
+		lab.Folders[t.Info().ID] = t.Folder()
+	}
 	if !f.quiet {
 		lab.OnProbe = showProbe
 		defer showProbe("", 0, 0)

@@ -31,6 +31,7 @@ func (c *conditions) addFlags(cmd *cobra.Command) {
 	f.StringArrayVar(&c.given.Mounts, "mount", nil, "keep the agent's writes to `PATH`; repeatable")
 	f.StringArrayVar(&c.given.AgentEnv, "agent-env", nil, "give the agent a variable, as `NAME[=VALUE]`; repeatable")
 	f.BoolVar(&c.given.CleanEnv, "clean-env", false, "pass only PATH, HOME and what --agent-env names")
+	addAgentImageFlags(cmd, &c.given.Imaging)
 	f.BoolVar(&c.chaos, "chaos", false, "inject seeded faults into tool calls")
 	f.Float64Var(&c.chaosRate, "chaos-rate", task.DefaultChaos().FailureRate, "the `SHARE` of calls that fail; implies --chaos")
 	f.StringVar(&c.given.CostModel, "cost-model", "", "price the tokens that the agent reports as `MODEL`")
@@ -53,7 +54,7 @@ func (c *conditions) settings(cmd *cobra.Command) (record.Settings, error) {
 	s.EnvFiles, envErr = loadEnvFiles(c.given.EnvFiles)
 	s.Mounts, mountErr = resolveMounts(c.given.Mounts)
 	s.WorkDir, dirErr = os.Getwd()
-	return s, cmp.Or(c.check(), c.apply(&s), envErr, mountErr, dirErr)
+	return s, cmp.Or(c.check(), envErr, mountErr, dirErr)
 }
 
 func (c *conditions) check() error {

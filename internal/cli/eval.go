@@ -10,7 +10,7 @@ import (
 func newEval() *cobra.Command {
 	run := newRun()
 	run.Short = "The same as agentbench run, with --jobs-dir"
-	run.Example = "  agentbench eval run --agent opencode --model deepseek/deepseek-v4-flash"
+	run.Example = "  agentbench eval run --tasks-dir tasks/edit-pdf --agent opencode --model deepseek/deepseek-v4-flash"
 	jobsDir := run.Flags().String("jobs-dir", "jobs", "the `FOLDER` that holds runs")
 	_ = run.Flags().MarkHidden("output-dir")
 	run.PreRunE = func(cmd *cobra.Command, _ []string) error {

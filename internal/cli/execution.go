@@ -49,11 +49,14 @@ func (x *execution) manifest(cmd *cobra.Command, flags []agentFlag) (m record.Ma
 	var agentErr, settingsErr error
 	m.Agent, agentErr = chosenAgent(cmd, flags)
 	m.Settings, settingsErr = x.settings(cmd)
+	if err := cmp.Or(agentErr, settingsErr); err != nil {
+		return m, err
+	}
 	if x.access.Auth == record.AuthLogin && !cmd.Flags().Changed("concurrency") {
 		// Two episodes could each rotate the login's token, and so void the other's.
-		x.concurrency, m.Settings.Concurrency = 1, 1
+		x.concurrency = 1
 	}
-	err := cmp.Or(agentErr, settingsErr, x.selection.apply(&m), x.modelFlags.apply(&m), checkMounts(m.Settings.Mounts, x.outputDir))
+	err := cmp.Or(x.selection.apply(cmd, &m), x.sandboxing.apply(cmd, &m.Settings), x.modelFlags.apply(&m), checkMounts(m.Settings.Mounts, x.outputDir))
 	return m, err
 }
 
@@ -69,7 +72,7 @@ func (x *execution) openPlanned(cmd *cobra.Command, by, dir string, alsoAllowed 
 	allowed := slices.Concat(alsoAllowed, []string{
 		by, "output-dir", "jobs-dir", "concurrency", "agent-env", "env-file", "salt-env", "max-run-cost", "retry-attempts", "keep-going", "quiet", "verbose", "json",
 	})
-	err := cmp.Or(x.sandboxing.apply(&record.Settings{}), x.check(), x.modelFlags.apply(&record.Manifest{}))
+	err := cmp.Or(x.sandboxing.apply(cmd, &record.Settings{}), x.check(), x.modelFlags.apply(&record.Manifest{}))
 	f.Visit(func(flag *pflag.Flag) {
 		if !slices.Contains(allowed, flag.Name) {
 			err = fmt.Errorf("--%s follows a run's own plan, so --%s cannot change it: drop one of them", by, flag.Name)
@@ -83,9 +86,6 @@ func (x *execution) openPlanned(cmd *cobra.Command, by, dir string, alsoAllowed 
 		return nil, err
 	}
 	stored := store.Manifest.Settings
-	if !f.Changed("concurrency") {
-		x.concurrency = stored.Concurrency
-	}
 	if !f.Changed("retry-attempts") {
 		x.given.RetryAttempts = stored.RetryAttempts
 	}
@@ -119,7 +119,8 @@ func (x *execution) execute(ctx context.Context, opts run.Options, gauge func(in
 	if err != nil {
 		return err
 	}
-	opts.Concurrency, opts.KeepGoing, opts.Retries = x.concurrency, x.keepGoing, x.given.RetryAttempts
+	opts.Concurrency = cmp.Or(x.concurrency, harnesses[0].Store.Manifest.Settings.Concurrency)
+	opts.KeepGoing, opts.Retries = x.keepGoing, x.given.RetryAttempts
 	if !x.quiet {
 		progress := console.New(x.consoleOptions(gauge))
 		defer progress.Close()

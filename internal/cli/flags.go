@@ -35,8 +35,8 @@ func flagNames(cmd *cobra.Command) (names []string) {
 
 func explainFlagError(cmd *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		if strings.HasPrefix(unknown.GetSpecifiedName(), "agent-docker") {
-			return fmt.Errorf("%w: Docker is not supported yet; use --sandbox host, with docker run in --agent-command", err)
+		if unknown.GetSpecifiedName() == "config" {
+			return errors.New("--config is not supported: give the run file's settings as flags")
 		}
 		if nearest, near := text.Nearest(unknown.GetSpecifiedName(), flagNames(cmd)); near {
 			return fmt.Errorf("%w: did you mean --%s?", err, nearest)

@@ -11,6 +11,7 @@ import (
 
 	"agentbench/internal/episode"
 	"agentbench/internal/record"
+	"agentbench/internal/suite/taskdir"
 )
 
 // A harness is an open, locked run with all that its episodes need.
@@ -18,6 +19,10 @@ type harness struct {
 	episode.Runner
 	// tempDir, if set, holds the host sandbox's folders.
 	tempDir string
+	// folders are the run's tasks, if they are task folders.
+	folders []*taskdir.Task
+	// auditing lets the reference meet a task with no solution, which is then a finding.
+	auditing bool
 }
 
 // startRun makes a run folder, but only once everything else is known to be in order.
@@ -61,6 +66,9 @@ func (x *execution) resumeRun(ctx context.Context, store *record.Run) (*harness,
 	h.Attach(store, basicEnviron())
 	if m.Agent.Digest != store.Manifest.Agent.Digest {
 		return nil, errors.Join(fmt.Errorf("%s has changed since the run began, and one run measures one agent: start a new run", m.Agent.Name), h.Close())
+	}
+	if err := h.Backend.Reap(ctx, store.ID()); err != nil {
+		return nil, errors.Join(fmt.Errorf("removing the sandboxes that the run left: %w", err), h.Close())
 	}
 	return h, nil
 }

@@ -7,21 +7,22 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"agentbench/internal/record"
 	"agentbench/internal/suite"
 	"agentbench/internal/task"
 	"agentbench/internal/text"
 )
 
 func newList() *cobra.Command {
-	var suiteName string
+	var tasks selection
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "list",
 		Short:   "List a suite's tasks",
-		Example: "  agentbench list\n  agentbench list --suite my_suite.yaml --json",
+		Example: "  agentbench list\n  agentbench list --suite my_suite.yaml --json\n  agentbench list --tasks-dir my-tasks",
 		Args:    noArguments,
-		RunE: func(*cobra.Command, []string) error {
-			s, err := loadSuite(suiteName)
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := tasks.load(cmd, &record.Settings{TimeoutMultiplier: 1})
 			if err != nil {
 				return err
 			}
@@ -32,7 +33,9 @@ func newList() *cobra.Command {
 			return nil
 		},
 	}
-	addSuiteFlag(cmd, &suiteName)
+	addSuiteFlag(cmd, &tasks.suite)
+	tasks.source.addFlags(cmd)
+	tasks.folders.addTaskEnvFlag(cmd)
 	addJSONFlag(cmd, &asJSON)
 	allowPrefixes(cmd, "suite", "json")
 	return cmd

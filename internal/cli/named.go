@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -73,11 +72,6 @@ func handshakeTimeout() (time.Duration, error) {
 
 // namedAgent is an ACP agent that is installed once, and has a home of its own.
 func (h *harness) namedAgent(ctx context.Context, entry registry.Entry, run *record.Manifest) (agent.Agent, error) {
-	inner, acpErr := h.acpAgent(entry.Manifest, run)
-	cache, cacheErr := os.UserCacheDir()
-	if err := cmp.Or(acpErr, cacheErr); err != nil {
-		return nil, err
-	}
 	prepared, err := entry.Prepare(ctx, run.Agent.Model)
 	if err != nil {
 		return nil, err
@@ -85,9 +79,19 @@ func (h *harness) namedAgent(ctx context.Context, entry registry.Entry, run *rec
 	// What a plugin supplies is for its agent, and may well be secret.
 	h.Env, h.Secrets = agent.Environ(h.Env).With(prepared.Env...), h.Secrets.With(secretsAmong(prepared.Env)...)
 	home, _ := os.UserHomeDir()
-	return install.Wrap(inner, entry.Manifest, install.Options{
-		CacheDir: filepath.Join(cache, "agentbench"), Env: withoutSecrets(withoutHarnessSecrets(os.Environ(), h.Salt), h.Secrets), Hidden: slices.Clone(h.Hidden),
-		Builtin: entry.Origin.Kind == registry.Builtin, Isolated: h.Backend.Isolates(),
+	opts := install.Options{
+		CacheDir: cacheDir(), Env: withoutSecrets(withoutHarnessSecrets(os.Environ(), h.Salt), h.Secrets), Hidden: slices.Clone(h.Hidden),
+		Builtin: entry.Origin.Kind == registry.Builtin, Isolated: h.Backend.Isolates(), InImage: !h.Backend.SeesHost(),
 		Home: home, Login: run.Settings.Auth == record.AuthLogin, HomeFiles: prepared.HomeFiles,
-	})
+	}
+	if opts.InImage {
+		opts.Env = buildEnviron()
+	}
+	launched := entry.Manifest
+	launched.LaunchCmd = install.Launch(launched, opts)
+	inner, err := h.acpAgent(launched, run)
+	if err != nil {
+		return nil, err
+	}
+	return install.Wrap(inner, entry.Manifest, opts)
 }

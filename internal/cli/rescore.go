@@ -82,6 +82,9 @@ func (f *rescoreFlags) rescore(ctx context.Context, dir string) (*rescored, erro
 	if runner.Salt, err = saltOf(m.Settings, f.saltEnv); err != nil {
 		return nil, err
 	}
+	if m.Settings.Folders != nil {
+		return nil, &exitError{exitIncomplete, "task folders are not rescorable, since each verifier needs the agent's machine, which is gone: agentbench verify checks the stored files"}
+	}
 	if runner.Tasks, err = bindTasks(m.Plan); err != nil {
 		return nil, &exitError{exitIncomplete, "nothing can be judged again: " + err.Error()}
 	}

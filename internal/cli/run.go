@@ -43,6 +43,9 @@ Exit status: 0 done, even with a low score; 1 below --min-score; 2 bad input;
   # Your own adapter, on more seeds, with faults injected
   agentbench run --agent-python my_agent.py --seeds 1-20 --chaos
 
+  # Harbor or task.md folders, in Docker
+  agentbench run --tasks-dir examples/tasks --agent reference
+
   # Finish a run that was stopped
   agentbench run --resume runs/latest`,
 		Args: noArguments,
@@ -53,7 +56,7 @@ Exit status: 0 done, even with a low score; 1 below --min-score; 2 bad input;
 	cmd.Flags().StringVar(&flags.replay, "replay", "", "answer the agent's model calls from the traces of `RUN`, with no key and no cost")
 	cmd.Flags().BoolVar(&flags.failFast, "fail-fast", false, "stop at the first episode that does not pass")
 	cmd.Flags().Float64Var(&flags.minScore, "min-score", 0, "exit 1 if the overall score is below `X`, from 0 to 1")
-	allowPrefixes(cmd, "agent-exec", "agent-python", "agent-command", "suite", "output-dir", "task", "seed", "repeat",
+	allowPrefixes(cmd, "agent-exec", "agent-python", "agent-command", "agent-docker-image", "agent-docker-command", "agent-docker-args", "suite", "output-dir", "task", "seed", "repeat",
 		"fail-fast", "chaos", "chaos-rate", "cost-model", "verbose", "json")
 	return cmd
 }
@@ -90,7 +93,7 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 	}
 	end := ending{
 		err: cmp.Or(runErr, sealErr), arms: []*harness{h}, resume: h.resumeCommand("run"),
-		complete: summary.Complete, errored: summary.Errored, progress: fmt.Sprintf("%d of %d episodes", summary.Scored, summary.Planned),
+		complete: summary.Complete, errored: summary.Errored, final: finalErrors(summary), progress: fmt.Sprintf("%d of %d episodes", summary.Scored, summary.Planned),
 	}
 	return cmp.Or(err, end.explain(cmd.Context()), f.checkFloor(summary))
 }

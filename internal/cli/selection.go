@@ -21,6 +21,8 @@ type selection struct {
 	seeds, seedLists []string
 	repeat           int
 	variant
+	source  folderSource
+	folders folderOptions
 }
 
 // A variant is the flags that, with a seed, make a task's instance.
@@ -63,15 +65,17 @@ func (s *selection) addFlags(cmd *cobra.Command) {
 	f.StringArrayVar(&s.seedLists, "seeds", nil, "use a `LIST` of seeds, such as 1-1000 or 3,7,20-25")
 	f.IntVar(&s.repeat, "repeat", 1, "attempt each seed `N` times")
 	s.variant.addFlags(cmd)
+	s.source.addFlags(cmd)
+	s.folders.addFlags(cmd)
 	completeTasks(cmd, &s.suite)
 }
 
 // apply fills in m's suite and plan.
-func (s *selection) apply(m *record.Manifest) error {
+func (s *selection) apply(cmd *cobra.Command, m *record.Manifest) error {
 	if err := s.variant.apply(&m.Settings); err != nil {
 		return err
 	}
-	loaded, err := loadSuite(s.suite)
+	loaded, err := s.load(cmd, &m.Settings)
 	if err != nil {
 		return err
 	}
@@ -91,6 +95,21 @@ func (s *selection) apply(m *record.Manifest) error {
 		return err
 	}
 	return m.Plan.Check()
+}
+
+// load notes in settings where task folders came from.
+func (s *selection) load(cmd *cobra.Command, settings *record.Settings) (*suite.Suite, error) {
+	ofFolders, err := s.source.chosen(cmd)
+	switch {
+	case err != nil:
+		return nil, err
+	case !ofFolders:
+		return loadSuite(s.suite)
+	}
+	if settings.Folders, err = s.folders.settings(); err != nil {
+		return nil, err
+	}
+	return folderSuite(cmd.Context(), s.source, *settings)
 }
 
 func (s *selection) seedRanges() (ranges []record.SeedRange, err error) {

@@ -25,6 +25,8 @@ type Runner struct {
 	// AgentImage is set for an agent that is an image, and AgentLayers put the user's own in one.
 	AgentImage  string
 	AgentLayers []sandbox.Layer
+	// AgentPath is the folders of those layers, which go at the end of the PATH.
+	AgentPath []string
 	// Env is what the agent inherits, Named the part of it that the user named,
 	// and Secrets what is redacted from the evidence.
 	Env, Named []string

@@ -19,9 +19,6 @@ func (r *Runner) Rescore(ctx context.Context, e record.Entry) (*record.Record, e
 	if outcome := e.Record.Outcome; outcome.Status == record.Error && outcome.Cause != record.JudgeFault && outcome.Cause != record.BrokenSetup {
 		return nil, fmt.Errorf("it ended in an error (%s), so there is no work to judge", outcome.Cause)
 	}
-	if e.Task.Digest != "" {
-		return nil, errors.New("it is not rescorable: its verifier needs the agent's machine, which is gone")
-	}
 	p, err := r.Pose(e.Episode)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"agentbench/internal/agent"
@@ -91,7 +92,8 @@ func (a *attempt) environ(ofImage []string) []string {
 	if len(ofImage) == 0 {
 		return a.Env
 	}
-	return agent.Environ(a.Env).With(ofImage...).With(a.Named...)
+	env := agent.Environ(a.Env).With(ofImage...).With(a.Named...)
+	return env.With("PATH=" + strings.Join(append([]string{env.Get("PATH")}, a.AgentPath...), ":"))
 }
 
 // unlessWrecked leaves an agent that destroyed its own sandbox to be judged on what was saved.
