@@ -173,12 +173,11 @@ func (r rewardReader) complete(s scoreSheet) (rewards, error) {
 
 // checkRange holds every number to the range where each must be a reward: in task.md, and in a mean of our own.
 func (r rewardReader) checkRange(result rewards) error {
-	keys := []string{mainReward}
+	var others []string
 	if r.kind == format.TaskMD || result.averaged {
-		others := slices.DeleteFunc(slices.Sorted(maps.Keys(result.named)), func(key string) bool { return key == mainReward })
-		keys = append(others, mainReward)
+		others = slices.DeleteFunc(slices.Sorted(maps.Keys(result.named)), func(key string) bool { return key == mainReward })
 	}
-	for _, key := range keys {
+	for _, key := range append(others, mainReward) {
 		if value := result.named[key]; !(value >= r.low-tolerance && value <= r.high+tolerance) {
 			return fmt.Errorf("%s is %g, outside the range %g to %g; --reward-range sets another", quoted(key), value, r.low, r.high)
 		}
