@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"encoding/hex"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -49,17 +50,22 @@ func TestRealAgents(t *testing.T) {
 }
 
 // scriptedProviders returns the variables that put the scripted model in each provider's place.
-func scriptedProviders(t *testing.T) []string {
-	model := modeltest.Start(t, solve)
+func scriptedProviders(t *testing.T) []string { return providerOf(modeltest.Start(t, solve)) }
+
+func providerOf(model *modeltest.Server) []string {
 	return []string{"BENCHFLOW_PROVIDER_BASE_URL=" + model.URL + "/v1", "BENCHFLOW_PROVIDER_API_KEY=" + model.Key}
 }
 
 // passBothTasks runs a file task and an MCP task, and returns the run's folder.
 func passBothTasks(t *testing.T, env []string, args ...string) string {
 	t.Helper()
+	return passAll(t, 2, env, append([]string{"--sandbox", "native", "--task", "data.margin_hotspots", "--task", "mcp.file_organise", "--seed", "11"}, args...)...)
+}
+
+func passAll(t *testing.T, episodes int, env []string, args ...string) string {
+	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "agentbench", append([]string{
-		"run", "--json", "--sandbox", "native", "--network", "none", "--clean-env", "--output-dir", t.ArtifactDir(), "--retry-attempts", "0",
-		"--task", "data.margin_hotspots", "--task", "mcp.file_organise", "--seed", "11", "--usage-tracking", "required",
+		"run", "--json", "--network", "none", "--clean-env", "--output-dir", t.ArtifactDir(), "--retry-attempts", "0", "--usage-tracking", "required",
 	}, args...)...)
 	var progress bytes.Buffer
 	cmd.Dir, cmd.Stderr = t.TempDir(), &progress
@@ -69,9 +75,29 @@ func passBothTasks(t *testing.T, env []string, args ...string) string {
 		Passed int
 		RunDir string `json:"run_dir"`
 	}
-	if err != nil || json.Unmarshal(output, &summary) != nil || summary.Passed != 2 {
-		t.Fatalf("agentbench %s: %d of 2 passed (%v); -artifacts keeps the run\n%s", strings.Join(args, " "), summary.Passed, err, &progress)
+	if err != nil || json.Unmarshal(output, &summary) != nil || summary.Passed != episodes {
+		t.Fatalf("agentbench %s: %d of %d passed (%v); -artifacts keeps the run\n%s", strings.Join(args, " "), summary.Passed, episodes, err, &progress)
 	}
 	t.Log(&progress)
 	return summary.RunDir
+}
+
+// TestDockerRealAgent installs one into an example's image, and runs it with no network.
+func TestDockerRealAgent(t *testing.T) {
+	testenv.Docker(t)
+	task, err := filepath.Abs("../../examples/tasks/unpaid-invoices")
+	if err != nil {
+		t.Fatal(err)
+	}
+	solution, err := os.ReadFile(filepath.Join(task, "solution", "solve.sh"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	model := modeltest.Start(t, func(r modeltest.Request) modeltest.Reply {
+		if len(r.Tools) == 0 || len(r.Results) > 0 {
+			return modeltest.Reply{Text: "Done."}
+		}
+		return modeltest.Reply{Calls: []modeltest.ToolCall{shellCall(r, "echo "+hex.EncodeToString(solution)+" | python3 -c 'print(bytes.fromhex(input()).decode())' >solve.sh; bash solve.sh")}}
+	})
+	passAll(t, 1, providerOf(model), "--tasks-dir", task, "--sandbox", "docker", "--agent", "gemini", "--model", "gemini/gemini-2.5-pro")
 }
