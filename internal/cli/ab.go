@@ -118,7 +118,8 @@ func (f *abFlags) run(cmd *cobra.Command) error {
 	}
 	end := ending{
 		err: runErr, arms: arms, resume: arms[ab.B].resumeCommand("ab"), progress: text.Count(sequence.Pairs, "pair"),
-		complete: sequence.Closed, errored: summaries[ab.A].Errored + summaries[ab.B].Errored, final: finalErrors(summaries...),
+		complete: sequence.Closed, errored: summaries[ab.A].Errored + summaries[ab.B].Errored,
+		resumable: summaries[ab.A].Resumable() || summaries[ab.B].Resumable(),
 	}
 	return cmp.Or(f.print(summaries[ab.A], summaries[ab.B], arms[ab.A].Store.Manifest.Plan.Instances()), end.explain(cmd.Context()), f.checkExpectation(sequence.Verdict))
 }

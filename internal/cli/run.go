@@ -93,7 +93,7 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 	}
 	end := ending{
 		err: cmp.Or(runErr, sealErr), arms: []*harness{h}, resume: h.resumeCommand("run"),
-		complete: summary.Complete, errored: summary.Errored, final: finalErrors(summary), progress: fmt.Sprintf("%d of %d episodes", summary.Scored, summary.Planned),
+		complete: summary.Complete, errored: summary.Errored, resumable: summary.Resumable(), progress: fmt.Sprintf("%d of %d episodes", summary.Scored, summary.Planned),
 	}
 	return cmp.Or(err, end.explain(cmd.Context()), f.checkFloor(summary))
 }

@@ -21,8 +21,9 @@ type ending struct {
 	// resume is the command that goes on, and progress what is finished, as in "3 of 9 episodes".
 	resume, progress string
 	complete         bool
-	// errored counts the episodes with no score, and final those of them that no resume runs again.
-	errored, final int
+	errored          int
+	// resumable says that a resume would run something.
+	resumable bool
 }
 
 // explain says why the work is not complete and how to go on, with the exit code for that.
@@ -41,25 +42,14 @@ func (e ending) explain(ctx context.Context) error {
 		return &exitError{exitIncomplete, fmt.Sprintf("stopped, because %s.\n%s\nOnce that is put right:%s", stop, stop.Results[0].Record.Outcome.Detail, resume)}
 	case e.err != nil && !stopped && ctx.Err() == nil:
 		return &exitError{exitIncomplete, fmt.Sprintf("%v\nFinished episodes are kept. Once that is put right:%s", e.err, resume)}
-	case e.errored > 0 && e.errored == e.final && !stopped:
-		return &exitError{exitIncomplete, text.Count(e.errored, "episode") + " got no reward from the verifier. The agent may have caused that, so a resume does not try again: mend the task, and start a new run"}
+	case e.errored > 0 && !e.resumable:
+		return &exitError{exitIncomplete, text.Count(e.errored, "episode") + " got no reward, so the run is incomplete. If the fault is the task's, mend it and start a new run"}
 	case e.errored > 0 && !e.complete:
 		return &exitError{exitIncomplete, fmt.Sprintf("%s errored, and so the run is incomplete. To try again:%s", text.Count(e.errored, "episode"), resume)}
 	case stopped && !e.complete:
 		fmt.Fprintf(os.Stderr, "agentbench: stopped, because %s. To go on:%s\n", stop, text.Inert(resume))
 	}
 	return nil
-}
-
-func finalErrors(summaries ...*record.Summary) (count int) {
-	for _, s := range summaries {
-		for _, row := range s.Rows {
-			if row.Outcome.Cause == record.VerifierFault {
-				count++
-			}
-		}
-	}
-	return count
 }
 
 func (h *harness) hints(stop *run.Stop) string {

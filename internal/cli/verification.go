@@ -51,6 +51,10 @@ func (v *verification) checkMarkdown() {
 // checkSuite holds a run that claims a built-in suite to its weights, budgets and seeds.
 func (v *verification) checkSuite() {
 	m := v.Run.Manifest
+	if m.Settings.Folders != nil {
+		v.notes = append(v.notes, "Suite: "+text.Count(len(m.Plan.Tasks), "task folder")+", whose digests are in "+record.ManifestFile+"; their verifiers are not run again")
+		return
+	}
 	for _, name := range suite.Builtins() {
 		s, err := suite.Load(name)
 		if err != nil || (m.Suite.Source != name && m.Suite.ContentFingerprint != s.ContentFingerprint(m.Settings.Level)) {

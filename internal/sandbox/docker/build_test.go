@@ -48,9 +48,6 @@ func TestDockerBuildsOncePerContent(t *testing.T) {
 	if builds, again, _ := buildAtOnce(t, newBackend(t), recipe); builds != 0 || again[0] != images[0] {
 		t.Errorf("a later run made %v in %d builds", again, builds)
 	}
-	if id, err := b.ImageID(t.Context(), images[0]); id != docker(t, "inspect", "--format", "{{.Id}}", string(images[0])) {
-		t.Errorf("ImageID = %q, %v", id, err)
-	}
 	recipe.Context = folderOf(t, "data", "two")
 	sandboxtest.Expect(t, sandboxtest.Open(t, b, sandbox.Spec{Image: mustBuild(t, b, recipe)}), "two", "cat /data")
 }

@@ -95,9 +95,3 @@ func (b *Backend) Close() error { return b.sandboxes.Close() }
 func (b *Backend) Capacity() sandbox.Limits {
 	return sandbox.Limits{CPUs: float64(b.daemon.NCPU), MemoryMB: b.daemon.MemTotal >> 20}
 }
-
-// ImageID returns the daemon's "sha256:" id of an Image, without the harness's own programs.
-func (b *Backend) ImageID(ctx context.Context, name sandbox.Image) (string, error) {
-	img, _, err := b.lookUp(ctx, name)
-	return img.ID, err
-}

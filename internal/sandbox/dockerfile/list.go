@@ -20,11 +20,6 @@ import (
 
 const maxTextSize = 16 << 20
 
-// Read returns the text of a file.
-//
-// Deprecated: Recipe.Dockerfile is the text itself, not a path. Path names it in messages.
-func Read(path string) (string, error) { return ReadText(path) }
-
 // Path returns the file that r.Dockerfile stands for.
 func Path(r sandbox.Recipe) string { return filepath.Join(r.Context, "Dockerfile") }
 
