@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"strconv"
 	"strings"
@@ -34,6 +35,9 @@ type Recipe struct {
 	// Hidden files and folders of the host are never copied, and no script sees them.
 	Hidden []string
 }
+
+// Key is the same for equal Recipes. It reads none of their files.
+func (r Recipe) Key() string { return fmt.Sprintf("%#v", r) }
 
 // A Layer copies files in, and then runs a script as root, with a network.
 type Layer struct {

@@ -26,8 +26,9 @@ type Backend interface {
 	// it shows an image's, and Spec.Binds are not supported.
 	SeesHost() bool
 	// Build makes the Image of a Recipe, unless it is cached from any earlier
-	// run. Calls for one Recipe share one build, and its failure. What the build
-	// prints goes to log, and an error quotes the end of it.
+	// run. Calls for one Recipe share one build, and its failure, so they need
+	// not notice a change to its files. What the build prints goes to log, and
+	// an error quotes the end of it.
 	Build(ctx context.Context, recipe Recipe, log io.Writer) (Image, error)
 	// Reap removes the Sandboxes of one Spec.Owner that a killed harness left.
 	Reap(ctx context.Context, owner string) error

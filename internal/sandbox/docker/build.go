@@ -18,6 +18,10 @@ const repository = "localhost/agentbench"
 
 // Build implements sandbox.Backend.
 func (b *Backend) Build(ctx context.Context, recipe sandbox.Recipe, log io.Writer) (sandbox.Image, error) {
+	return b.recipes.do(ctx, recipe.Key(), func() (sandbox.Image, error) { return b.buildRecipe(ctx, recipe, log) })
+}
+
+func (b *Backend) buildRecipe(ctx context.Context, recipe sandbox.Recipe, log io.Writer) (sandbox.Image, error) {
 	if recipe.Compose != "" {
 		return b.buildProject(ctx, recipe, log)
 	}

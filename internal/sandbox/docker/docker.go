@@ -36,9 +36,11 @@ type Backend struct {
 
 	// found holds images by name, built by digest, and equipped those with the harness's programs added.
 	found, built, equipped once[image]
-	storageQuota           once[bool]
-	projects               projects
-	sandboxes              remote.Sandboxes
+	// recipes spares each later episode the reading of its build context.
+	recipes      once[sandbox.Image]
+	storageQuota once[bool]
+	projects     projects
+	sandboxes    remote.Sandboxes
 }
 
 var _ sandbox.Backend = (*Backend)(nil)

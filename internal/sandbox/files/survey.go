@@ -25,7 +25,8 @@ func (t Tree) Survey(ctx context.Context, dir string, patterns []string, skip ..
 			if entry.IsDir() || !Matches(patterns, entry.Name()) {
 				continue
 			}
-			if info, err := folder.Root.Lstat(entry.Name()); err == nil {
+			// Listing a folder of a Root has described each entry already.
+			if info, err := entry.Info(); err == nil {
 				stamps[path.Join(folder.Path, entry.Name())] = Stamp(info)
 			}
 		}

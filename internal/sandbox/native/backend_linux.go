@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"agentbench/internal/sandbox"
 	"agentbench/internal/sandbox/local"
@@ -19,6 +20,8 @@ type backend struct {
 	writable   []string
 	cache      cache
 	builds     builds
+	// images holds the Image of each Recipe by its Key, which spares later episodes the reading of its context.
+	images sync.Map
 	// env and home stand for a base image's ENV, and for root's home there.
 	env, buildEnv []string
 	home          string
@@ -99,7 +102,7 @@ func (b *backend) openSite(ctx context.Context, spec sandbox.Spec, img *image) (
 		return nil, errors.Join(err, s.Remove())
 	}
 	if img != nil {
-		s.layout.WorkDir, s.layout.Entrypoint = img.WorkDir, img.Entrypoint
+		s.layout.User, s.layout.WorkDir, s.layout.Entrypoint = img.User, img.WorkDir, img.Entrypoint
 		s.layout.Env = withDefault(img.Env, "HOME", cmp.Or(account.home, b.home))
 	}
 	return s, nil

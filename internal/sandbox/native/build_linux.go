@@ -18,6 +18,10 @@ import (
 const cacheVersion = "native 1"
 
 func (b *backend) Build(ctx context.Context, recipe sandbox.Recipe, log io.Writer) (sandbox.Image, error) {
+	key := recipe.Key()
+	if name, ok := b.images.Load(key); ok {
+		return name.(sandbox.Image), ctx.Err()
+	}
 	stages, err := stagesOf(recipe, b.env)
 	if err != nil {
 		return "", err
@@ -37,6 +41,7 @@ func (b *backend) Build(ctx context.Context, recipe sandbox.Recipe, log io.Write
 		}
 		name = sandbox.Image(digest)
 	}
+	b.images.Store(key, name)
 	return name, ctx.Err()
 }
 

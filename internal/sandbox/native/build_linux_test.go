@@ -272,8 +272,8 @@ RUN echo $HOME > made`, "a", ""))
 	sandboxtest.Expect(t, sb, "4321\n4322 4323\n/ab-home\n4321:4323\n4321:4322\nroot\n", `
 		id -u > /dev/stdout; id -G; cat /ab-home/made; stat -c %u:%g /owned/a /ab-home/made
 		touch new in/new in/file; (echo ab > /roots) 2>/dev/null; rm -f /roots 2>/dev/null; cat /roots`)
-	if !slices.Contains(sb.Layout().Env, "HOME=/ab-home") {
-		t.Errorf("Env = %q", sb.Layout().Env)
+	if layout := sb.Layout(); layout.User != "ab" || !slices.Contains(layout.Env, "HOME=/ab-home") {
+		t.Errorf("Layout = %+v", layout)
 	}
 	_, err := sb.Start(t.Context(), sandbox.Cmd{Args: []string{"true"}, User: "ab-nobody"})
 	expectError(t, err, `user "ab-nobody"`)

@@ -88,7 +88,7 @@ func (s *stage) evaluate(base dockerfile.Settings) (err error) {
 		return s.blame(fault.Line, fault.Err)
 	}
 	for _, step := range s.Steps {
-		err := checkUser(step.User)
+		err := CheckUser(step.User)
 		if err == nil && step.Transfer != nil {
 			_, err = s.context.Select(step.Transfer.Sources)
 		}
@@ -117,8 +117,8 @@ func isRoot(user string) bool {
 	return isZero(name) && isZero(group)
 }
 
-// checkUser refuses a second user to an ordinary one, who has only one id inside.
-func checkUser(user string) error {
+// CheckUser refuses a second user to an ordinary one, who has only one id inside.
+func CheckUser(user string) error {
 	if isRoot(user) || os.Geteuid() == 0 {
 		return nil
 	}

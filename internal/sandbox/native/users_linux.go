@@ -46,7 +46,7 @@ func (s *site) belongTo(ctx context.Context, user string) (account, error) {
 
 // lookUp finds a name or uid, with perhaps ":group", in the sandbox's own tables.
 func (s *site) lookUp(ctx context.Context, user string) (account, error) {
-	if err := checkUser(user); err != nil || isRoot(user) {
+	if err := CheckUser(user); err != nil || isRoot(user) {
 		return account{}, err
 	}
 	tables := map[string]table{}
