@@ -58,7 +58,7 @@ func (c *check) endTurn(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := c.logged("collect.txt", func(log *excerpt) error { return c.collect(ctx, log) }); err != nil {
+	if err := c.logged(ctx, m, "collect.txt", func(log *excerpt) error { return c.collect(ctx, log) }); err != nil {
 		return err
 	}
 	if kill && len(c.step.Verifier.Collect) > 0 || c.step.Verifier.Separate != nil && c.isLastStep() {

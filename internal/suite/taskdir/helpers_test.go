@@ -82,11 +82,16 @@ func (s shelf) ReadFile(name string) ([]byte, error) {
 
 func (s shelf) Names() []string { return slices.Sorted(maps.Keys(s)) }
 
+// A fullShelf takes only streams.
+type fullShelf struct{ shelf }
+
+func (fullShelf) Entry(string, string, sandbox.Entry) error { return task.ErrStoreFull }
+
 // solution is the agent that runs the task's own.
 const solution = "solution"
 
 // attempt takes one shell line for each stage through the task, as an episode does.
-func attempt(t *testing.T, backend sandbox.Backend, tk *Task, agents []string) (task.Verdict, shelf, error) {
+func attempt(t *testing.T, backend sandbox.Backend, tk *Task, agents []string, full bool) (task.Verdict, shelf, error) {
 	t.Helper()
 	ctx := t.Context()
 	image, err := backend.Build(ctx, tk.Recipe(), io.Discard)
@@ -97,7 +102,11 @@ func attempt(t *testing.T, backend sandbox.Backend, tk *Task, agents []string) (
 	must(t, err)
 	defer discard(ctx, box)
 	stored := shelf{}
-	stay, err := tk.Enter(ctx, task.Venue{Sandbox: box, Spec: spec, Backend: backend, Store: stored, Activity: func(string) {}})
+	var store task.Store = stored
+	if full {
+		store = fullShelf{stored}
+	}
+	stay, err := tk.Enter(ctx, task.Venue{Sandbox: box, Spec: spec, Backend: backend, Store: store, Activity: func(string) {}})
 	if err != nil {
 		return task.Verdict{}, stored, err
 	}

@@ -16,7 +16,8 @@ var (
 	// pytestsOwn and pytestsShared match the files that configure pytest: wholly, or in one section.
 	pytestsOwn    = pattern(`/(conftest\.py|\.?pytest\.(ini|toml))$`)
 	pytestsShared = pattern(`/(pyproject\.toml|setup\.cfg|tox\.ini)$`)
-	sectionHeader = pattern(`^\s*\[+([^\]]*)\]+\s*([#;].*)?$`)
+	// sectionHeader takes any brackets around the name, as Python does in entry_points.txt.
+	sectionHeader = pattern(`^\s*\[[][]*([^][]*)[][]*\]\s*([#;].*)?$`)
 	pytestSection = pattern(`^(pytest|pytest11|tool:pytest|tool\.pytest(\..*)?)$`)
 )
 
@@ -27,7 +28,7 @@ func isPytestHook(name string) bool {
 // pytestRule covers pytest's configuration and plugins.
 func (e *examiner) pytestRule(name string) *rule {
 	dir, base := path.Dir(name), path.Base(name)
-	if base == "entry_points.txt" && strings.HasSuffix(dir, "-info") && e.python.used && !e.wantsPlugin(dir) {
+	if base == "entry_points.txt" && strings.HasSuffix(strings.ToLower(dir), "-info") && e.python.used && !e.wantsPlugin(dir) {
 		return &rule{what: "it made pytest load a plugin that no index supplied", optOut: keepConftestsKey, spares: addsNoOwnPlugin, mend: mendSection}
 	}
 	site, _ := splitSite(name)
@@ -76,7 +77,7 @@ func mendSection(_ context.Context, _ *hardener, now, original *sandbox.File) (*
 	}
 	rest, _ := splitSections(string(now.Data))
 	mended := rest + wanted
-	if !sameToPytest(now.Path, mended, before) {
+	if strings.TrimSpace(mended) == "" || !sameToPytest(now.Path, mended, before) {
 		return original, nil
 	}
 	return &sandbox.File{Path: now.Path, Mode: now.Mode, Data: []byte(mended)}, nil

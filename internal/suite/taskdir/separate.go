@@ -81,7 +81,7 @@ func (c *check) furnishSeparate(ctx context.Context, box sandbox.Sandbox) (*exam
 	if err != nil {
 		return nil, err
 	}
-	if err := c.logged("verifier-setup.txt", func(log *excerpt) error { return c.furnish(ctx, m, env, log) }); err != nil {
+	if err := c.logged(ctx, m, "verifier-setup.txt", func(log *excerpt) error { return c.furnish(ctx, m, env, log) }); err != nil {
 		return nil, err
 	}
 	return c.task.newExaminer(ctx, m, c.index)

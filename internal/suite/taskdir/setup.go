@@ -36,14 +36,27 @@ func (t *Task) newMachine(ctx context.Context, box sandbox.Sandbox, env format.E
 	if dir == "/" {
 		dir = t.fallbackWorkspace()
 	}
-	m.workspace, err = m.ask(ctx, job{line: workspaceScript, args: []string{dir, m.user}, env: []string{"PATH=" + standardPath}})
-	switch {
-	case err != nil:
+	if m.workspace, err = m.makeWorkspace(ctx, dir); err != nil {
 		return nil, err
-	case !path.IsAbs(m.workspace):
-		return nil, fmt.Errorf("cannot make the workspace %s%s", dir, lastWords([]byte(m.workspace)))
 	}
 	return m, m.Put(ctx, logFolders())
+}
+
+// makeWorkspace returns the real path of dir. The usual one, a folder with no link on the way, takes no command.
+func (m *machine) makeWorkspace(ctx context.Context, dir string) (string, error) {
+	var parts []string
+	for part := path.Clean(dir); len(part) > 1; part = path.Dir(part) {
+		parts = append(parts, part)
+	}
+	found, err := peek(ctx, m, 0, parts...)
+	if err == nil && !slices.ContainsFunc(parts, func(part string) bool { return !found[part].Mode.IsDir() }) {
+		return path.Clean(dir), nil
+	}
+	resolved, err := m.ask(ctx, job{line: workspaceScript, args: []string{dir, m.user}, env: []string{"PATH=" + standardPath}})
+	if err == nil && !path.IsAbs(resolved) {
+		err = fmt.Errorf("cannot make the workspace %s%s", dir, lastWords([]byte(resolved)))
+	}
+	return resolved, err
 }
 
 func logFolders() []sandbox.File {

@@ -16,10 +16,9 @@ import (
 type Task struct {
 	source *format.Folder
 	// folder is source with its variables filled in, so it may hold secrets.
-	folder    format.Folder
-	opts      Options
-	variables []string
-	turns     []turn
+	folder format.Folder
+	opts   Options
+	turns  []turn
 }
 
 // A turn is one Stage: a step, or one of several prompts for it.
@@ -46,7 +45,6 @@ func New(f *format.Folder, opts Options) (*Task, error) {
 	if err := r.err(); err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Dir, err)
 	}
-	t.variables = sortedSet(r.asked)
 	return t, nil
 }
 
@@ -66,9 +64,6 @@ func turnsOf(steps []format.Step, prompts []string) []turn {
 
 // Folder returns the folder as it was read.
 func (t *Task) Folder() *format.Folder { return t.source }
-
-// Variables lists, sorted, the variables of the host that the Task asks for.
-func (t *Task) Variables() []string { return t.variables }
 
 // Solvable reports whether every step has a solution.
 func (t *Task) Solvable() bool {

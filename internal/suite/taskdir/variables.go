@@ -30,8 +30,8 @@ var (
 // A resolver fills in ${VAR} from the variables that the user named. It copies
 // what it changes, since a Folder may serve several Tasks.
 type resolver struct {
-	named          map[string]string
-	asked, missing []string
+	named   map[string]string
+	missing []string
 }
 
 func (r *resolver) err() error {
@@ -110,7 +110,6 @@ func (r *resolver) compose(file string, own map[string]string) []string {
 }
 
 func (r *resolver) lookup(name string, optional bool) (string, bool) {
-	r.asked = append(r.asked, name)
 	value, ok := r.named[name]
 	if !ok && !optional {
 		r.missing = append(r.missing, name)

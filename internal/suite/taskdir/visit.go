@@ -49,13 +49,16 @@ func (t *Task) Enter(ctx context.Context, venue task.Venue) (task.Visit, error) 
 			return nil, err
 		}
 	}
-	return v, v.logged("setup.txt", func(log *excerpt) error { return v.furnish(ctx, m, env, log) })
+	return v, v.logged(ctx, m, "setup.txt", func(log *excerpt) error { return v.furnish(ctx, m, env, log) })
 }
 
-// logged stores what work prints, if anything, and adds the last of it to an error.
-func (v *visit) logged(name string, work func(log *excerpt) error) error {
+// logged stores what work prints on m, if anything, and adds the last of it to an error.
+func (v *visit) logged(ctx context.Context, m *machine, name string, work func(log *excerpt) error) error {
 	var log excerpt
 	err := work(&log)
+	if err != nil {
+		_ = m.Stop(ctx) // Until then, the end of the output may still be on its way. err says more.
+	}
 	output := log.bytes()
 	if len(output) > 0 {
 		v.store(name, output)
@@ -132,7 +135,7 @@ func (v *visit) beginStep(ctx context.Context, index int) error {
 		}
 	}
 	step := v.task.folder.Steps[index]
-	if err := v.logged("step-setup.txt", func(log *excerpt) error { return v.furnishStep(ctx, step, log) }); err != nil {
+	if err := v.logged(ctx, v.machine, "step-setup.txt", func(log *excerpt) error { return v.furnishStep(ctx, step, log) }); err != nil {
 		return err
 	}
 	// Every verifier is studied now, while the machine's programs can be trusted.
