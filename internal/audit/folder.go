@@ -100,6 +100,6 @@ func written(before, after map[string]string, workspace string) []string {
 	}
 	slices.Sort(inside)
 	slices.Sort(outside)
-	names := append(inside, outside...)
+	names := slices.Concat(inside, outside)
 	return names[:min(len(names), maxOutputFiles)]
 }

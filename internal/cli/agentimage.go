@@ -28,7 +28,7 @@ const (
 
 func addAgentImageFlags(cmd *cobra.Command, given *record.Imaging) {
 	f := cmd.Flags()
-	f.StringArrayVar(&given.AgentCopy, "agent-copy", nil, "copy `PATH` into the image, below "+agentDir+", where the agent's command starts; repeatable")
+	f.StringArrayVar(&given.AgentCopy, "agent-copy", nil, "copy `PATH` into the image, below "+agentDir+", which is then {work_dir}; repeatable")
 	f.StringVar(&given.AgentInstall, "agent-install", "", "run `CMD` there as root, once for each image")
 	f.StringVar(&given.DockerCommand, "agent-docker-command", "", "the `CMD` to run in --agent-docker-image")
 	f.StringVar(&given.DockerArgs, "agent-docker-args", "", "more `ARGS` for docker run, with --agent-docker-image")
@@ -71,6 +71,8 @@ func (h *harness) placeAgent(m *record.Manifest) (workDir string, _ error) {
 	switch {
 	case len(copies) == 0 && s.AgentInstall == "" && h.Backend.SeesHost():
 		return s.WorkDir, nil
+	case len(copies) == 0 && s.AgentInstall == "" && strings.Contains(m.Agent.Name, "{work_dir}"):
+		return "", errors.New("the image has none of your files, so {work_dir} would be empty: add --agent-copy PATH")
 	case len(copies) == 0 && s.AgentInstall == "":
 		return "", nil
 	case !h.Backend.Isolates():

@@ -11,6 +11,8 @@ import (
 
 	"agentbench/internal/agent/builtin"
 	"agentbench/internal/record"
+	"agentbench/internal/sandbox"
+	"agentbench/internal/sandbox/native"
 	"agentbench/internal/score"
 	"agentbench/internal/suite"
 	"agentbench/internal/suite/taskdir"
@@ -104,6 +106,11 @@ func (h *harness) bindFolders(ctx context.Context, m *record.Manifest) (err erro
 	if h.folders, err = folderTasks(folders, m.Settings); err != nil {
 		return err
 	}
+	for _, name := range where.TaskEnv {
+		if value := os.Getenv(name); couldBeSecret(value) {
+			h.Secrets = h.Secrets.With(record.Secret{Name: record.FolderName(name), Value: value})
+		}
+	}
 	h.Tasks = map[string]task.Task{}
 	for _, t := range h.folders {
 		if h.Tasks[t.Info().ID] = t; t.Info().Digest != digests[t.Info().ID] {
@@ -143,6 +150,10 @@ func (h *harness) checkFolders(ctx context.Context, m *record.Manifest) error {
 	var problems []error
 	for _, t := range h.folders {
 		var err error
+		var spec sandbox.Spec
+		if t.Shape(&spec); m.Settings.Sandbox == nativeSandbox {
+			err = native.CheckUser(spec.User)
+		}
 		for _, recipe := range t.Recipes() {
 			err = cmp.Or(err, checkRecipe(ctx, h.Backend, recipe))
 		}

@@ -25,7 +25,7 @@ func Terminal(s *record.Summary, style text.Style) string {
 	list := problems(s)
 	for _, p := range list[:min(len(list), mostProblems)] {
 		fmt.Fprintf(&b, "%s %s\n  %s\n  %s\n", Mark(p.first.Outcome.Status, style), text.Line(p.where(), 200),
-			text.Line(p.first.Outcome.Detail, 600), style.Faint(text.Inert(filepath.Join(s.RunDir, p.first.Folder))))
+			text.Gist(p.first.Outcome.Detail, 600), style.Faint(text.Inert(filepath.Join(s.RunDir, p.first.Folder))))
 	}
 	if more := len(list) - mostProblems; more > 0 {
 		fmt.Fprintf(&b, "… and %d more, in %s\n", more, text.Inert(filepath.Join(s.RunDir, record.MarkdownFile)))

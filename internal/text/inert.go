@@ -33,6 +33,16 @@ func Line(s string, limit int) string {
 	return Clip(Inert(strings.Join(strings.Fields(Clip(s, 4*limit)), " ")), limit)
 }
 
+// Gist is Line for a text whose end matters most, such as an error that quotes a log.
+func Gist(s string, limit int) string {
+	line := []rune(Line(s, len(s)+limit))
+	if len(line) <= limit {
+		return string(line)
+	}
+	head := limit / 4
+	return string(line[:head]) + "…" + string(line[len(line)-(limit-head-1):])
+}
+
 // Clip shortens s to at most limit characters, the last being an ellipsis.
 func Clip(s string, limit int) string {
 	count, cut := 0, 0

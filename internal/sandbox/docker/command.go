@@ -8,6 +8,7 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -96,8 +97,15 @@ func (t *tail) String() string {
 	defer t.mu.Unlock()
 	// The legacy builder colours what a step writes to stderr.
 	plain := strings.NewReplacer("\x1b[91m", "", "\x1b[0m", "", "\r", "").Replace(string(t.kept))
-	lines := strings.Split(strings.TrimSpace(plain), "\n")
+	lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(plain), "\n"), isChatter)
 	return text.Inert(strings.Join(lines[max(0, len(lines)-tailLines):], "\n"))
+}
+
+// isChatter knows the lines of the legacy builder that say nothing of a failure.
+func isChatter(line string) bool {
+	starts := []string{"--->", "Removing intermediate", "Sending build context", "DEPRECATED:", "Install the buildx", "https://docs.docker.com/go/buildx"}
+	line = strings.TrimSpace(line)
+	return line == "" || slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(line, start) })
 }
 
 func (t *tail) explain(err error) error {

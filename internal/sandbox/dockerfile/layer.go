@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/moby/patternmatcher"
+
 	"agentbench/internal/sandbox"
 )
 
@@ -62,13 +64,18 @@ func CheckImageName(name string) error {
 }
 
 // ListCopy returns the host's file or folder from, called name, with modes that
-// let every user read it. A link is followed only if it is from itself.
+// let every user read it. A link is followed only if it is from itself, and
+// no .env file below it is listed, since an image keeps what it was given.
 func ListCopy(from, name string, hidden []string) (Context, error) {
 	root, err := filepath.EvalSymlinks(from)
 	if err != nil {
 		return nil, err
 	}
-	l := lister{root: root, hidden: resolve(hidden)}
+	dotEnv, err := patternmatcher.New([]string{"**/.env", "**/.env.*", "**/.envrc"})
+	if err != nil {
+		return nil, err
+	}
+	l := lister{root: root, ignore: dotEnv, hidden: resolve(hidden)}
 	if l.hidden[root] {
 		return nil, fmt.Errorf("%s is hidden from agents, so it cannot be copied into their image", from)
 	}

@@ -113,7 +113,7 @@ func features() []scenario {
 	}
 	separate := texts{
 		"task.toml":        "artifacts = [\"/app/answer\"]\n[verifier]\nenvironment_mode = \"separate\"\n[[verifier.collect]]\ncommand = \"cp draft answer\"\n",
-		"tests/Dockerfile": baseImage + "COPY test.sh expected /tests/\nRUN chmod +x /tests/test.sh\n",
+		"tests/Dockerfile": baseImage + "COPY test.sh expected /tests/\nRUN chmod -x /tests/test.sh\n",
 		"tests/test.sh":    scored("cmp /app/answer /tests/expected && [ ! -e /app/draft ]"),
 	}
 	final := maps.Clone(steps)
@@ -153,6 +153,10 @@ func features() []scenario {
 		{name: "short of min_reward", files: steps, agent: []string{":", "false"}, says: "fell short of min_reward"},
 		{name: "prompts", opts: Options{Prompts: []string{"a", "b"}}, agent: []string{"echo 42 >draft", "test ! -e /tests; mv draft answer"}, reward: 1},
 		{name: "separate", onDocker: true, files: separate, agent: one("echo 42 >draft"), reward: 1, says: "artifacts/app/answer"},
+		{name: "separate, with links", files: texts{
+			"task.toml":        "artifacts = [\"/app/env\"]\n[verifier]\nenvironment_mode = \"separate\"\n",
+			"tests/Dockerfile": baseImage + "COPY test.sh expected /tests/\n", "tests/test.sh": scored("/app/env/shell -c : && [ ! -e /app/env/peek ]"),
+		}, agent: one("mkdir env; ln -s /bin/sh env/shell; ln -s /etc/passwd env/peek"), reward: 1, says: "did not get /app/env/peek"},
 		{name: "variables", files: texts{
 			"task.toml": "[environment.env]\nA = \"${NAMED}\"\n[verifier.env]\nB = \"${OTHER:-2}\"\n", "tests/test.sh": scored(`[ "$(cat answer)$B" = 42 ]`),
 		}, opts: Options{Variables: map[string]string{"NAMED": "4"}}, agent: one(`echo "$A$B" >answer`), reward: 1},

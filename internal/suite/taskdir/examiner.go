@@ -68,6 +68,7 @@ func (e *examiner) findTests(ctx context.Context) (shipped []sandbox.File, err e
 		file, err := fileOf(entry, maxFileBytes)
 		if textOf(file) != "" {
 			shipped = append(shipped, file)
+			e.mendShipped(file)
 		}
 		return err
 	})
@@ -76,6 +77,15 @@ func (e *examiner) findTests(ctx context.Context) (shipped []sandbox.File, err e
 		e.tests = append(e.tests, link(harborTests, e.Inside))
 	}
 	return shipped, err
+}
+
+// mendShipped makes a script of the image's fit to run, as if it had been uploaded.
+func (e *examiner) mendShipped(file sandbox.File) {
+	isScript := path.Ext(file.Path) == ".sh" || strings.HasPrefix(textOf(file), "#!")
+	isUploaded := slices.ContainsFunc(e.tests, func(test sandbox.File) bool { return test.Path == file.Path })
+	if clean := cleanScript(file.Data); isScript && !isUploaded && (file.Mode&0o555 != 0o555 || len(clean) != len(file.Data)) {
+		e.tests = append(e.tests, sandbox.File{Path: file.Path, Mode: 0o755, Data: clean})
+	}
 }
 
 // environment holds nothing for Harbor but the task's own, as its verifiers

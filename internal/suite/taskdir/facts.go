@@ -42,8 +42,10 @@ type facts struct {
 	FilesChanged  int    `json:"files_changed"`
 	FilesRemoved  int    `json:"files_removed"`
 	// ArtifactsCut says that a separate verifier did not get all of them.
-	ArtifactsCut bool           `json:"artifacts_cut,omitempty"`
-	Limits       sandbox.Limits `json:"limits"`
+	ArtifactsCut bool `json:"artifacts_cut,omitempty"`
+	// ArtifactDropped is the first link or special file that it did not get.
+	ArtifactDropped string         `json:"artifact_dropped,omitempty"`
+	Limits          sandbox.Limits `json:"limits"`
 }
 
 // An undo is a change of the agent's that the verifier did not get to see.

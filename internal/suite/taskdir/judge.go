@@ -113,6 +113,9 @@ func (f facts) notes() []string {
 	if f.ArtifactsCut {
 		notef("The verifier got only the first %d GiB or %d files of the artifacts%s.", maxHandoverBytes>>30, maxHandoverFiles, f.where())
 	}
+	if f.ArtifactDropped != "" {
+		notef("The verifier did not get %s%s: it is a special file, or a link that leads out of its artifact.", f.ArtifactDropped, f.where())
+	}
 	if f.failed() {
 		notef("The verifier exited with code %d%s, but gave a reward.", *f.ExitCode, f.where())
 	}
@@ -142,9 +145,20 @@ func (t *Task) verdict(results []result) (task.Verdict, error) {
 	}
 	if !v.Passed {
 		worst := lowest(counted)
-		v.Reason = fmt.Sprintf("The verifier gave %g of %g%s%s.", worst.Rewards[mainReward], high, worst.where(), worst.lastWords)
+		v.Reason = fmt.Sprintf("The verifier gave %g of %g%s%s.", worst.Rewards[mainReward], high, worst.where(), worst.lastWords) + worst.interference()
 	}
 	return v, nil
+}
+
+// interference says if the harness kept some of the agent's work from the verifier, which may be why it failed.
+func (f facts) interference() string {
+	switch {
+	case len(f.Undone) > 0:
+		return fmt.Sprintf(" Before it ran, hardening undid %s, such as to %s: see %s.", text.Count(f.UndoneCount, "change"), f.Undone[0].Path, path.Join(verifierFolder, factsFile))
+	case f.ArtifactDropped != "":
+		return " It did not get " + f.ArtifactDropped + "."
+	}
+	return ""
 }
 
 // meanRewards counts a key that a step lacks as 0.

@@ -1,6 +1,7 @@
 package taskdir
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"agentbench/internal/sandbox"
 	"agentbench/internal/task"
+	"agentbench/internal/text"
 )
 
 // The most that a separate verifier is handed.
@@ -34,7 +36,7 @@ func (c *check) verifySeparately(ctx context.Context) (outputs, error) {
 	if err := c.storeArtifacts(ctx, p); err != nil {
 		return nil, err
 	}
-	c.facts.ArtifactsCut = p.cut
+	c.facts.ArtifactsCut, c.facts.ArtifactDropped = p.cut, text.Line(p.dropped, maxPathShown)
 
 	box, err := c.openSeparate(ctx)
 	if err != nil {
@@ -95,10 +97,12 @@ type parcel struct {
 	folders []string
 	size    int64
 	cut     bool
+	// dropped is the first entry that was left out.
+	dropped string
 }
 
 // add takes an entry of the artifact at source, and lets store read it too. It
-// leaves out special files and links that lead out of their artifact.
+// leaves out special files, and links that could lead to the verifier's own files.
 func (p *parcel) add(source string, e sandbox.Entry, store func(sandbox.Entry) error) error {
 	if p.size += min(e.Size, maxHandoverBytes+1); p.size > maxHandoverBytes || len(p.files) >= maxHandoverFiles {
 		p.cut = true
@@ -116,13 +120,21 @@ func (p *parcel) add(source string, e sandbox.Entry, store func(sandbox.Entry) e
 		}
 		defer copied.Close()
 		e.Content = copied
-	case e.Mode&fs.ModeSymlink != 0 && within(resolveFrom(path.Dir(e.Path), e.Target), source):
+	case e.Mode&fs.ModeSymlink != 0 && mayHandOver(e, source):
 		p.files = append(p.files, link(e.Path, e.Target))
+	default:
+		p.dropped = cmp.Or(p.dropped, e.Path)
 	}
 	if err := unlessFull(store(e)); !errors.Is(err, fs.SkipDir) {
 		return err
 	}
 	return nil
+}
+
+// mayHandOver passes a link within its artifact, or to a system's program, as a virtual environment has.
+func mayHandOver(e sandbox.Entry, source string) bool {
+	target := resolveFrom(path.Dir(e.Path), e.Target)
+	return within(target, source) || e.Path != source && slices.Contains([]string{"/bin", "/usr/bin", "/usr/local/bin"}, path.Dir(target))
 }
 
 // spoolFile returns the copy, open at its start.

@@ -75,7 +75,9 @@ func readScript(source string, size int64) ([]byte, error) {
 	defer file.Close()
 	const markAndShebang = 8
 	head, err := io.ReadAll(io.LimitReader(file, markAndShebang))
-	if err != nil || filepath.Ext(source) != ".sh" && !strings.HasPrefix(text.Decode(head), "#!") {
+	// Python bears a mark and CRLF, but not UTF-16.
+	widePython := filepath.Ext(source) == ".py" && bytes.IndexByte(head, 0) >= 0
+	if err != nil || filepath.Ext(source) != ".sh" && !widePython && !strings.HasPrefix(text.Decode(head), "#!") {
 		return nil, err
 	}
 	rest, err := io.ReadAll(file)

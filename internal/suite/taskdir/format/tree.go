@@ -24,7 +24,9 @@ type tree struct {
 	contexts map[string]bool
 	// spoilt are the scripts that a shell would trip over.
 	spoilt []spoiltScript
-	buffer []byte
+	// spoiltData is the first file like them that is no script.
+	spoiltData spoiltScript
+	buffer     []byte
 }
 
 type spoiltScript struct{ name, cause string }
@@ -161,21 +163,31 @@ func (t *tree) copyFile(w io.Writer, name string) error {
 
 func (t *tree) inspectScript(name string, head []byte) {
 	content, marked := bytes.CutPrefix(head, []byte("\uFEFF"))
-	if path.Ext(name) != ".sh" && !bytes.HasPrefix(content, []byte("#!")) {
+	var cause string
+	switch firstLine, _, _ := bytes.Cut(content, []byte("\n")); {
+	case bytes.HasPrefix(head, []byte("\xFF\xFE")), path.Ext(name) == ".sh" && bytes.IndexByte(firstLine, 0) >= 0:
+		cause = "is saved as UTF-16"
+	case marked:
+		cause = "starts with a byte order mark"
+	case bytes.HasSuffix(firstLine, []byte("\r")):
+		cause = "has CRLF line ends"
+	default:
 		return
 	}
-	switch firstLine, _, _ := bytes.Cut(content, []byte("\n")); {
-	case bytes.IndexByte(firstLine, 0) >= 0:
-		t.spoilt = append(t.spoilt, spoiltScript{name, "is saved as UTF-16"})
-	case marked:
-		t.spoilt = append(t.spoilt, spoiltScript{name, "starts with a byte order mark"})
-	case bytes.HasSuffix(firstLine, []byte("\r")):
-		t.spoilt = append(t.spoilt, spoiltScript{name, "has CRLF line ends"})
+	isDecoded := path.Base(name) == "Dockerfile" || slices.Contains([]string{".md", ".py", ".toml", ".yaml", ".yml"}, path.Ext(name))
+	if path.Ext(name) == ".sh" || bytes.HasPrefix(content, []byte("#!")) {
+		t.spoilt = append(t.spoilt, spoiltScript{name, cause})
+	} else if !isDecoded && t.spoiltData.name == "" {
+		t.spoiltData = spoiltScript{name, cause}
 	}
 }
 
 // warnOfSpoiltScripts leaves out those that are cleaned when they are uploaded.
+// Any of them suggests that the data was converted too, and not on purpose.
 func (t *tree) warnOfSpoiltScripts() {
+	if data := t.spoiltData; data.name != "" && len(t.spoilt) > 0 {
+		t.r.Warn(t.r.place(data.name), "this file "+data.cause+", like the task's scripts, but data goes into the sandbox as it is; if the task fails, save its files as UTF-8 with LF line ends and no mark")
+	}
 	for _, script := range t.spoilt {
 		for folder := path.Dir(script.name); folder != "."; folder = path.Dir(folder) {
 			if t.contexts[t.r.hostPath(folder)] {
