@@ -41,6 +41,17 @@ func TestDockerMachines(t *testing.T) {
 	runScripts(t, "testdata/machines", append(dockerEnviron(t), "SANDBOX=docker")...)
 }
 
+// An audit of task folders takes a minute, so the native one runs with Docker's tests too.
+func TestAuditOnDockerAndNative(t *testing.T) {
+	env := dockerEnviron(t)
+	for _, sandbox := range []string{"docker", "native"} {
+		t.Run(sandbox, func(t *testing.T) {
+			t.Parallel()
+			runScripts(t, "testdata/audit", append([]string{"SANDBOX=" + sandbox}, env...)...)
+		})
+	}
+}
+
 func TestDockerScripts(t *testing.T) { runScripts(t, "testdata/docker", dockerEnviron(t)...) }
 
 // dockerEnviron keeps the user's cache, so that the guest is compiled once.

@@ -62,7 +62,7 @@ type Instance struct {
 	// Tools is nil for a Task that has none.
 	Tools *Toolbox
 	// Environment is nil for a Task that needs only its Stages' Files.
-	Environment Environment
+	Environment Environment `json:",omitempty"`
 	// Key is whatever the judge needs. It never enters a sandbox.
 	Key any
 	// Scale multiplies the Info's Budget, which is for level 1, over all Stages together.
@@ -88,7 +88,7 @@ type Odds struct {
 // everything that the judge demands.
 type Stage struct {
 	// Prompt, if set, is given as it is, in place of the three texts below.
-	Prompt       string
+	Prompt       string `json:",omitempty"`
 	Overview     string
 	Rules        []string
 	Deliverables []string

@@ -274,5 +274,5 @@ func TestLikelyMistakesWarn(t *testing.T) {
 		"environment/data.csv": "a\r\n", "tests/test.sh": "true\r\n", "environment/compose.yml": "",
 	}).read(t).Warnings,
 		`task.toml:1: ignoring unknown key "agnet"; did you mean "agent"?`, `task.toml:3: ignoring unknown key "timeout"; did you mean "timeout_sec"?`,
-		"a.sh: this script has CRLF", "bin/b: this script starts with a byte order mark", "c.sh: this script is saved as UTF-16", "compose.yml: no services")
+		"data.csv: this file has CRLF", "a.sh: this script has CRLF", "bin/b: this script starts with a byte order mark", "c.sh: this script is saved as UTF-16", "compose.yml: no services")
 }
