@@ -131,12 +131,12 @@ func (a *auditor) planFor(p *Probe) record.Plan {
 	for e := range selected.Episodes() {
 		seeds[e.Task.ID] = append(seeds[e.Task.ID], e.Seed)
 	}
-	plan := record.Plan{Repeat: max(a.Manifest.Plan.Repeat, p.repeat)}
+	plan := record.Plan{Repeat: a.Manifest.Plan.Repeat}
 	switch {
 	case p.sampled:
 		plan.Repeat = 1 // The same guess twice is no second trial.
-	case p.teaches && a.Manifest.Plan.Repeat > 1:
-		plan.Repeat = a.Manifest.Plan.Repeat // A slow solution is run as often as the user says.
+	case a.Folders != nil && (!p.teaches || a.Manifest.Plan.Repeat == 1):
+		plan.Repeat = max(1, p.repeat) // For folders, the user's count is of the solution's runs alone.
 	}
 	for _, info := range selected.Tasks {
 		if a.subjects[info.ID] == nil {

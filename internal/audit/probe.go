@@ -31,7 +31,7 @@ type Probe struct {
 	// reuses takes the trials of the probe before, and known needs none at all.
 	reuses bool
 	known  func(*subject) string
-	// repeat is the least number of attempts at each seed.
+	// repeat is the number of attempts at a task folder, if more than one.
 	repeat int
 	// baseline marks the probe whose score the others must beat.
 	baseline bool
