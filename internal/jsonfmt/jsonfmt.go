@@ -1,6 +1,7 @@
 // Package jsonfmt writes JSON byte for byte as Python's json.dumps does with
 // sorted keys: ASCII only, and floats that stay floats. AgentBench 0.2.9 wrote
-// its files and computed its hashes that way. Use encoding/json to read.
+// its files and computed its hashes that way. Read with encoding/json, or with
+// Decode where a document must hash as it would in Python.
 package jsonfmt
 
 import (
@@ -18,14 +19,14 @@ import (
 // Indented is the form for files: two spaces a level, and no final newline.
 func Indented(v any) ([]byte, error) {
 	e := encoder{indented: true}
-	err := e.value(reflect.ValueOf(v))
+	err := e.plain(v)
 	return e.out, err
 }
 
 // Canonical is the form for hashing: no white space.
 func Canonical(v any) ([]byte, error) {
 	var e encoder
-	err := e.value(reflect.ValueOf(v))
+	err := e.plain(v)
 	return e.out, err
 }
 
@@ -49,6 +50,37 @@ type member struct {
 	value reflect.Value
 }
 
+// plain writes what Decode returns without reflection, and leaves the rest to value.
+func (e *encoder) plain(v any) (err error) {
+	switch v := v.(type) {
+	case string:
+		e.out = appendString(e.out, v)
+	case json.Number:
+		e.out, err = appendNumber(e.out, string(v))
+	case bool:
+		e.out = strconv.AppendBool(e.out, v)
+	case []any:
+		return e.sequence('[', ']', len(v), func(i int) error { return e.plain(v[i]) })
+	case map[string]any:
+		return e.plainObject(v)
+	default:
+		return e.value(reflect.ValueOf(v))
+	}
+	return err
+}
+
+func (e *encoder) plainObject(object map[string]any) error {
+	names := make([]string, 0, 16) // Most objects then need no allocation.
+	for name := range object {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return e.sequence('{', '}', len(names), func(i int) error {
+		e.key(names[i])
+		return e.plain(object[names[i]])
+	})
+}
+
 func (e *encoder) value(v reflect.Value) (err error) {
 	kind := v.Kind()
 	switch {
@@ -58,7 +90,9 @@ func (e *encoder) value(v reflect.Value) (err error) {
 		e.out, err = appendNumber(e.out, v.String())
 	case v.Type().NumMethod() > 0 && v.Type().Implements(reflect.TypeFor[json.Marshaler]()):
 		return e.marshaler(v.Interface().(json.Marshaler))
-	case kind == reflect.Pointer, kind == reflect.Interface:
+	case kind == reflect.Interface, v.Type() == reflect.TypeFor[map[string]any]():
+		return e.plain(v.Interface())
+	case kind == reflect.Pointer:
 		return e.value(v.Elem())
 	case kind == reflect.Bool:
 		e.out = strconv.AppendBool(e.out, v.Bool())
@@ -93,17 +127,21 @@ func (e *encoder) marshaler(m json.Marshaler) error {
 	if err := decoder.Decode(&decoded); err != nil {
 		return err
 	}
-	return e.value(reflect.ValueOf(decoded))
+	return e.plain(decoded)
 }
 
 func (e *encoder) object(members []member) error {
 	return e.sequence('{', '}', len(members), func(i int) error {
-		e.out = append(appendString(e.out, members[i].name), ':')
-		if e.indented {
-			e.out = append(e.out, ' ')
-		}
+		e.key(members[i].name)
 		return e.value(members[i].value)
 	})
+}
+
+func (e *encoder) key(name string) {
+	e.out = append(appendString(e.out, name), ':')
+	if e.indented {
+		e.out = append(e.out, ' ')
+	}
 }
 
 func (e *encoder) sequence(opening, closing byte, count int, item func(int) error) error {

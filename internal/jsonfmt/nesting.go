@@ -1,6 +1,6 @@
 package jsonfmt
 
-// MaxNesting is the deepest JSON that is taken from an agent.
+// MaxNesting is the deepest JSON that is taken from an agent, or by Decode.
 const MaxNesting = 200
 
 // Nesting returns how deep the arrays and objects of a JSON text go, without parsing it.

@@ -6,7 +6,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 )
 
 // appendFloat writes f as Python's repr does. Python would write NaN and the
@@ -26,7 +25,8 @@ func appendFloat(out []byte, f float64) ([]byte, error) {
 	return out, nil
 }
 
-// appendNumber keeps an integer literal an integer, however long.
+// appendNumber keeps an integer literal an integer, however long, and the bare
+// words that Decode takes as they are.
 func appendNumber(out []byte, literal string) ([]byte, error) {
 	if literal == "-0" || literal == "" {
 		return append(out, '0'), nil
@@ -39,24 +39,4 @@ func appendNumber(out []byte, literal string) ([]byte, error) {
 		return out, err
 	}
 	return appendFloat(out, f)
-}
-
-// appendString writes bytes that are not UTF-8 as U+FFFD.
-func appendString(out []byte, s string) []byte {
-	const special, letters = "\"\\\n\r\t\b\f", `"\nrtbf`
-	out = append(out, '"')
-	for _, r := range s {
-		switch {
-		case r >= ' ' && r <= '~' && r != '"' && r != '\\':
-			out = append(out, byte(r))
-		case strings.ContainsRune(special, r):
-			out = append(out, '\\', letters[strings.IndexRune(special, r)])
-		case r > 0xFFFF:
-			high, low := utf16.EncodeRune(r)
-			out = fmt.Appendf(out, `\u%04x\u%04x`, high, low)
-		default:
-			out = fmt.Appendf(out, `\u%04x`, r)
-		}
-	}
-	return append(out, '"')
 }
