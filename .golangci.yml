@@ -55,6 +55,16 @@ linters:
           files: ["**/internal/record/**", "!$test"]
           allow: [agentbench/internal/jsonfmt, agentbench/internal/score, agentbench/internal/stats, agentbench/internal/task, agentbench/internal/text]
           deny: [{pkg: agentbench/, desc: the store knows only the leaf packages}]
+        signing:
+          list-mode: lax
+          files: ["**/internal/signing/**", "!$test"]
+          allow: [agentbench/internal/jsonfmt, agentbench/internal/text]
+          deny: [{pkg: agentbench/, desc: keys and envelopes know nothing of what is signed}]
+        bundle:
+          list-mode: lax
+          files: ["**/internal/bundle/**", "!$test"]
+          allow: [agentbench/internal/record, agentbench/internal/text]
+          deny: [{pkg: agentbench/, desc: a bundle knows only the run folder}]
         report:
           list-mode: lax
           files: ["**/internal/{report,compare,view,export}/**", "!$test"]
