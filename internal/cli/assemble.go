@@ -113,7 +113,7 @@ func (h *harness) setEnviron(m *record.Manifest, named agent.Environ) {
 	if m.Agent.Mode == namedMode {
 		env = withoutSecrets(env, h.Secrets)
 	}
-	h.Env, h.Named, h.Hidden = env.With(named...), named, append(h.Hidden, m.Settings.EnvFiles...)
+	h.Env, h.Named, h.Hidden = env.With(named...), named, hidingKeys(append(h.Hidden, m.Settings.EnvFiles...))
 	if h.Models == nil {
 		return
 	}

@@ -81,6 +81,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		newRun(), newEval(), newList(), newPrepare(), newReport(), newView(), newCompare(), newInitAdapter(), newInitTask(), newAgent(), newDoctor(),
 		newAB(), newAudit(), newVerify(), newRescore(), newPreparedTools(),
+		newKeygen(), newRevokeKey(),
 	)
 	root.AddCommand(insideCommands()...)
 	return root
