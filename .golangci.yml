@@ -55,6 +55,11 @@ linters:
           files: ["**/internal/record/**", "!$test"]
           allow: [agentbench/internal/jsonfmt, agentbench/internal/score, agentbench/internal/stats, agentbench/internal/task, agentbench/internal/text]
           deny: [{pkg: agentbench/, desc: the store knows only the leaf packages}]
+        submission:
+          list-mode: lax
+          files: ["**/internal/submission/**", "!$test"]
+          allow: [agentbench/internal/jsonfmt, agentbench/internal/record, agentbench/internal/score, agentbench/internal/signing, agentbench/internal/stats, agentbench/internal/task, agentbench/internal/text]
+          deny: [{pkg: agentbench/, desc: a submission is made from records and checked without running anything}]
         signing:
           list-mode: lax
           files: ["**/internal/signing/**", "!$test"]
@@ -70,6 +75,11 @@ linters:
           files: ["**/internal/{report,compare,view,export}/**", "!$test"]
           allow: [agentbench/internal/compare, agentbench/internal/report, agentbench/internal/view, agentbench/internal/jsonfmt, agentbench/internal/record, agentbench/internal/score, agentbench/internal/stats, agentbench/internal/text]
           deny: [{pkg: agentbench/, desc: reports read only records}]
+        leaderboard:
+          list-mode: lax
+          files: ["**/internal/leaderboard/**", "!$test"]
+          allow: [agentbench/internal/record, agentbench/internal/score, agentbench/internal/stats, agentbench/internal/submission, agentbench/internal/text, agentbench/internal/view/site]
+          deny: [{pkg: agentbench/, desc: the board shows checked submissions and checks nothing itself}]
         tools:
           list-mode: lax
           files: ["**/internal/tools/**", "!$test"]

@@ -15,26 +15,14 @@ import (
 
 // Summarize derives the Summary from the Records on disk.
 func (r *Run) Summarize() (*Summary, error) {
-	m := &r.Manifest
-	s := &Summary{
-		FormatVersion: FormatVersion, Version: m.Version, Suite: m.Suite, Agent: m.Agent, Settings: &m.Settings,
-		RunDir: filepath.ToSlash(r.Dir), RescoredFrom: m.RescoredFrom, Instances: m.Settings.Instances(), Planned: m.Plan.Len(),
-		Arm: m.Arm, Sequence: r.Sequence,
-	}
-	t := tally{averages: means{}, families: means{}, tags: means{}, overallsByTask: map[string][]float64{}}
+	s, t := r.beginSummary()
 	// The root is what sha256sum would print for these files, hashed.
 	root := sha256.New()
 	fmt.Fprintf(root, "%s  %s\n", r.digest, ManifestFile)
 	err := r.Each(r.Read, func(e Entry) {
-		rec := e.Record
-		if rec == nil {
-			return
-		}
-		fmt.Fprintf(root, "%s  %s\n", rec.digest, path.Join(e.Folder, RecordFile))
-		s.add(r.row(e.Episode, rec), len(rec.EarlierAttempts))
-		t.add(e.Episode, rec)
-		if m.Meters() && rec.Scored() && (rec.Usage == nil || rec.Usage.Calls == 0) {
-			s.Bypassed++
+		if e.Record != nil {
+			fmt.Fprintf(root, "%s  %s\n", e.Record.digest, path.Join(e.Folder, RecordFile))
+			r.include(s, t, e)
 		}
 	})
 	if err != nil {
@@ -44,9 +32,38 @@ func (r *Run) Summarize() (*Summary, error) {
 		fmt.Fprintf(root, "%s  %s\n", r.sequenceDigest, SequenceFile)
 	}
 	s.EvidenceRoot = hex.EncodeToString(root.Sum(nil))
-	t.conclude(s, &m.Plan)
-	s.OutcomeHash, err = outcomeHash(s)
-	return s, err
+	return s, t.conclude(s, &r.Manifest.Plan)
+}
+
+// SummarizeEntries derives a Summary from Records that are in no folder, so it
+// has no EvidenceRoot. The entries are in the plan's order.
+func SummarizeEntries(m Manifest, entries []Entry) (*Summary, error) {
+	r := &Run{Manifest: m}
+	s, t := r.beginSummary()
+	s.Rows = make([]Row, 0, len(entries))
+	for _, e := range entries {
+		r.include(s, t, e)
+	}
+	return s, t.conclude(s, &m.Plan)
+}
+
+func (r *Run) beginSummary() (*Summary, *tally) {
+	m := &r.Manifest
+	s := &Summary{
+		FormatVersion: FormatVersion, Version: m.Version, Suite: m.Suite, Agent: m.Agent, Settings: &m.Settings,
+		RunDir: filepath.ToSlash(r.Dir), RescoredFrom: m.RescoredFrom, Instances: m.Settings.Instances(), Planned: m.Plan.Len(),
+		Arm: m.Arm, Sequence: r.Sequence,
+	}
+	return s, &tally{averages: means{}, families: means{}, tags: means{}, overallsByTask: map[string][]float64{}}
+}
+
+func (r *Run) include(s *Summary, t *tally, e Entry) {
+	rec := e.Record
+	s.add(r.row(e.Episode, rec), len(rec.EarlierAttempts))
+	t.add(e.Episode, rec)
+	if r.Manifest.Meters() && rec.Scored() && (rec.Usage == nil || rec.Usage.Calls == 0) {
+		s.Bypassed++
+	}
 }
 
 // outcomeHash digests a line for the inputs, and one for each episode. It
@@ -129,7 +146,7 @@ func (t *tally) add(e Episode, rec *Record) {
 	t.overallsByTask[e.Task.ID] = append(t.overallsByTask[e.Task.ID], overall)
 }
 
-func (t *tally) conclude(s *Summary, plan *Plan) {
+func (t *tally) conclude(s *Summary, plan *Plan) (err error) {
 	s.Complete = s.Scored == s.Planned
 	s.Averages = map[string]float64{}
 	for name, m := range t.averages {
@@ -156,6 +173,8 @@ func (t *tally) conclude(s *Summary, plan *Plan) {
 	}
 	s.Uncertainty, s.Rewards = s.uncertainty(), t.rewards(s)
 	s.FinOps = t.spend.conclude(s, t.seconds)
+	s.OutcomeHash, err = outcomeHash(s)
+	return err
 }
 
 type mean struct {

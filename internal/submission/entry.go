@@ -35,6 +35,7 @@ type Entry struct {
 	Path            string
 	ID, SubmittedAt string
 	// Claimed is the submitter's word. Recorded is the run's own, and nil without Evidence.
+	// It has no Name if the agent is a command, whose Digest then stands for it.
 	Claimed  Identity
 	Recorded *record.Agent
 	// Baseline says that the agent is a built-in one, whatever is claimed.
@@ -77,14 +78,20 @@ type Benchmark struct {
 // Evidence is what a verified run adds to a submission.
 type Evidence struct {
 	Root, OutcomeHash, ContentFingerprint string
-	Sandbox                               string
-	Level                                 int
+	// RescoredFrom is the Root of the run whose evidence this one holds, if any.
+	RescoredFrom string
+	// Builtin names the built-in suite that has this ContentFingerprint, if any does.
+	Builtin string
+	// OtherModels are those that the agent was allowed to call besides its own.
+	OtherModels []string
+	Sandbox     string
+	Level       int
 	// Conditions words whatever else makes scores unlike, such as injected faults
 	// or a longer time limit. It is empty for the defaults.
 	Conditions string
 	// ClaimsHeldOut is the run's own label. See Trust.HeldOut.
 	ClaimsHeldOut bool
-	// Plan is a digest of the tasks and seeds that were run.
+	// Plan is a digest of the tasks and seeds that were run, and of the level and weights.
 	Plan string
 	// Partial, unless empty, says how the plan falls short of the suite's own.
 	Partial string
@@ -114,4 +121,6 @@ type Checked struct {
 	Entry *Entry
 	// Err names the file and the field.
 	Err error
+	// ID is the file's own word, and Reason is Trust's or says why it is invalid.
+	ID, Reason string
 }
