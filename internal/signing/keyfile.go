@@ -88,7 +88,7 @@ func parseKeyFile(content string) (k TrustedKey, err error) {
 		return k, errors.New("it must be a JSON object, as agentbench keygen writes")
 	}
 	if fields["format_version"] != json.Number(formatVersion) {
-		return k, fmt.Errorf("format_version must be %s; a later format needs a later agentbench", formatVersion)
+		return k, fmt.Errorf("format_version must be the number %s; a later format needs a later agentbench", formatVersion)
 	}
 	delete(fields, "format_version")
 	for _, name := range slices.Sorted(maps.Keys(fields)) {

@@ -81,7 +81,7 @@ func TestBadKeyFiles(t *testing.T) {
 		{"k.json", "[]", "k.json: it must be a JSON object"},
 		{"k.json", edited(`"name"`, `"name" "`), "k.json: line 5:"},
 		{"k.json", edited(`"name"`, `"revoked_at"`), "is repeated"},
-		{"k.json", edited(`: 1,`, `: 2,`), "k.json: format_version must be 1"},
+		{"k.json", edited(`: 1,`, `: 2,`), "k.json: format_version must be the number 1"},
 		{"k.json", edited("ed25519", "rsa"), "algorithm must be"},
 		{"k.json", edited(`"name": "revoked",`, ""), "name is missing"},
 		{"k.json", edited(`"revoked",`, `"\u001b[2J",`), "name must be one line"},
