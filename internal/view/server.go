@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"agentbench/internal/record"
 	"agentbench/internal/view/site"
@@ -69,12 +68,7 @@ func (s *Server) home() string { return "/" + s.token + "/" }
 
 // Serve answers until ctx ends.
 func (s *Server) Serve(ctx context.Context) error {
-	server := &http.Server{Handler: s.guard(s.routes()), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
-	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	if err := server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
+	return s.site.Serve(ctx, s.listener, s.guard(s.routes()))
 }
 
 func (s *Server) routes() http.Handler {
@@ -91,12 +85,6 @@ func (s *Server) routes() http.Handler {
 
 func (s *Server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		for name, value := range map[string]string{
-			"Content-Security-Policy": s.site.Policy(), "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer",
-			"Cache-Control": "no-store", "Cross-Origin-Resource-Policy": "same-origin", "Cross-Origin-Opener-Policy": "same-origin",
-		} {
-			w.Header().Set(name, value)
-		}
 		token, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 		if !namesLoopback(r.Host) || subtle.ConstantTimeCompare([]byte(token), []byte(s.token)) != 1 {
 			// Not a page of the site, whose links would give the token away.

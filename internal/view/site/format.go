@@ -15,15 +15,15 @@ import (
 // takes a float64 or a pointer to one, and writes nil as n/a.
 func formats() template.FuncMap {
 	return template.FuncMap{
-		"score":    figure(func(x float64) string { return fmt.Sprintf("%.2f", x) }),
+		"score":    figure(Score),
 		"change":   figure(func(x float64) string { return fmt.Sprintf("%+.2f", x) }),
 		"relative": figure(func(x float64) string { return fmt.Sprintf("%+.0f%%", 100*x) }),
 		"percent":  figure(percent),
-		"span":     span,
+		"span":     Span,
 		"dollars":  figure(Dollars),
 		"seconds":  figure(Seconds),
-		"at":       figure(coordinate),
-		"between":  func(low, high float64) string { return coordinate(high - low) },
+		"at":       figure(Coordinate),
+		"between":  func(low, high float64) string { return Coordinate(high - low) },
 		"number":   number,
 		"count": func(n int, noun string) string {
 			return number(n) + strings.TrimPrefix(text.Count(n, noun), strconv.Itoa(n))
@@ -46,8 +46,11 @@ func figure(format func(float64) string) func(any) string {
 	}
 }
 
-// span adds places until a narrow interval stops looking like a point.
-func span(low, high float64) string {
+// Score writes a score from 0 to 1.
+func Score(x float64) string { return strconv.FormatFloat(x, 'f', 2, 64) }
+
+// Span writes an interval. It adds places until a narrow interval stops looking like a point.
+func Span(low, high float64) string {
 	places := 2
 	for places < 4 && high-low < 2*math.Pow10(-places) {
 		places++
@@ -63,8 +66,8 @@ func percent(share float64) string {
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", 100*share), ".0") + "%"
 }
 
-// coordinate turns a share into an SVG length.
-func coordinate(share float64) string { return fmt.Sprintf("%.2f%%", 100*min(max(share, 0), 1)) }
+// Coordinate turns a share into an SVG length.
+func Coordinate(share float64) string { return fmt.Sprintf("%.2f%%", 100*min(max(share, 0), 1)) }
 
 // Dollars keeps two digits of an amount, however small it is.
 func Dollars(x float64) string {

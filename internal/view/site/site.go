@@ -1,7 +1,7 @@
 // Package site is the look that all of agentbench's web pages share: one
 // layout, stylesheet and script, and the way that figures are written.
 //
-// A page is one file that makes no request of its own. Its policy forbids
+// A page is one file that makes no request to another site. Its policy forbids
 // style attributes, so whatever has a computed size is drawn in SVG.
 package site
 
@@ -49,13 +49,28 @@ type Site struct {
 	style, script, policy string
 }
 
+// An Extension is what one site adds to the shared stylesheet and script.
+type Extension struct {
+	Style, Script []byte
+	// LoadsScripts lets a page load its own site's script files, which is the
+	// only way to read data when it was opened from a folder.
+	LoadsScripts bool
+}
+
 // New parses the embedded templates that match pattern. They may use the
 // functions in format.go and the parts that layout.html defines.
-func New(files fs.FS, pattern string) *Site {
+func New(files fs.FS, pattern string) *Site { return Extension{}.New(files, pattern) }
+
+// New is the package's New, for a site with this extension.
+func (e Extension) New(files fs.FS, pattern string) *Site {
 	// Line ends are made LF, as a browser does before it checks a digest.
-	s := &Site{style: text.Decode(style), script: text.Decode(script)}
+	s := &Site{style: text.Decode(style) + text.Decode(e.Style), script: text.Decode(script) + text.Decode(e.Script)}
+	scripts := digestSource(s.script)
+	if e.LoadsScripts {
+		scripts += " 'self'"
+	}
 	s.policy = fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; connect-src 'self'; form-action 'self'; base-uri 'none'",
-		digestSource(s.style), digestSource(s.script))
+		digestSource(s.style), scripts)
 	s.templates = template.Must(template.New("layout").Funcs(formats()).Parse(string(layout)))
 	template.Must(s.templates.ParseFS(files, pattern))
 	return s
@@ -66,22 +81,47 @@ func digestSource(content string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// Policy is the Content-Security-Policy that every page carries, for a server to send as well.
-func (s *Site) Policy() string { return s.policy + "; frame-ancestors 'none'" }
-
 // Render writes the whole page or, if a template fails, nothing. Control
 // characters and marks that reorder text are spelt out, wherever they came from.
 func (s *Site) Render(w io.Writer, p Page) error {
-	var content, page strings.Builder
-	if err := s.templates.ExecuteTemplate(&content, p.Template, p.Data); err != nil {
+	content, err := s.Part(p.Template, p.Data)
+	if err != nil {
 		return err
 	}
-	err := s.templates.Execute(&page, map[string]any{
-		"Page": p, "Policy": s.policy, "Style": template.CSS(s.style), "Script": template.JS(s.script),
-		"Content": template.HTML(content.String()),
+	// The content goes round the layout's escaper, which would only copy it several times.
+	const slot = "<slot></slot>"
+	frame, err := s.Part("layout", map[string]any{
+		"Page": p, "Policy": s.policy, "Style": template.CSS(s.style), "Script": template.JS(s.script), "Content": template.HTML(slot),
 	})
 	if err == nil {
-		_, err = io.WriteString(w, text.Inert(strings.ReplaceAll(page.String(), "\r\n", "\n")))
+		_, err = io.WriteString(w, strings.Replace(string(frame), slot, string(content), 1))
 	}
 	return err
+}
+
+// Part renders one template, as inert as a page, for use on several pages.
+func (s *Site) Part(name string, data any) (template.HTML, error) {
+	var part strings.Builder
+	if err := s.templates.ExecuteTemplate(&part, name, data); err != nil {
+		return "", err
+	}
+	return template.HTML(inert(strings.ReplaceAll(part.String(), "\r\n", "\n"))), nil
+}
+
+// inert is text.Inert, but quick over the plain ASCII that is most of a page.
+func inert(page string) string {
+	plain := func(c byte) bool { return c == '\n' || ' ' <= c && c <= '~' }
+	var b strings.Builder
+	b.Grow(len(page))
+	for start, end := 0, 0; start < len(page); start = end {
+		for end < len(page) && plain(page[end]) {
+			end++
+		}
+		b.WriteString(page[start:end])
+		for start = end; end < len(page) && !plain(page[end]); {
+			end++
+		}
+		b.WriteString(text.Inert(page[start:end]))
+	}
+	return b.String()
 }

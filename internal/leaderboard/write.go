@@ -1,0 +1,61 @@
+package leaderboard
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Write replaces each of the site's files in dir by a rename, so that a reader
+// never meets half of one. It then removes the pages that only an earlier
+// build had, and touches nothing else.
+func (s *Site) Write(dir string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	// What points to other files comes after them.
+	last := []string{JSONFile, IndexFile, editionFile}
+	first := slices.DeleteFunc(slices.Collect(maps.Keys(s.files)), func(name string) bool { return slices.Contains(last, name) })
+	for _, name := range append(first, last...) {
+		if err := replaceFile(filepath.Join(dir, name), s.files[name]); err != nil {
+			return err
+		}
+	}
+	return s.removeStale(dir)
+}
+
+func replaceFile(path string, data []byte) error {
+	draft, err := os.CreateTemp(filepath.Dir(path), ".leaderboard-*")
+	if err != nil {
+		return err
+	}
+	_, err = draft.Write(data)
+	if err = errors.Join(err, draft.Chmod(0o644), draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(draft.Name())
+	}
+	return err
+}
+
+func (s *Site) removeStale(dir string) error {
+	found, err := os.ReadDir(dir)
+	for _, file := range found {
+		name := file.Name()
+		if s.files[name] == nil && file.Type().IsRegular() && (fits(listPageName, name) || fits(detailPageName, name)) {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
+		}
+	}
+	return err
+}
+
+// fits says whether format gives exactly name for some number.
+func fits(format, name string) bool {
+	var n uint
+	_, err := fmt.Sscanf(name, format, &n)
+	return err == nil && fmt.Sprintf(format, n) == name
+}
