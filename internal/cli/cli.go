@@ -81,6 +81,8 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		newRun(), newEval(), newList(), newPrepare(), newReport(), newView(), newCompare(), newInitAdapter(), newInitTask(), newAgent(), newDoctor(),
 		newAB(), newAudit(), newVerify(), newRescore(), newPreparedTools(),
+		newSubmit(), newVerifySubmission(), newValidateSubmissions(),
+		newBuildLeaderboard(), newServeLeaderboard(),
 		newKeygen(), newRevokeKey(),
 	)
 	root.AddCommand(insideCommands()...)

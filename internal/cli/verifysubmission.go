@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"agentbench/internal/submission"
+	"agentbench/internal/text"
+)
+
+func newVerifySubmission() *cobra.Command {
+	var trust trustFlags
+	var path string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "verify-submission",
+		Short: "Check one submission and its signatures",
+		Long: `Check a submission's figures and signatures. It exits 0 if a trusted key signed
+it, or, without --signing-key-env, if its author did. Otherwise it exits 1, even
+for an unsigned file that validate-submissions accepts.`,
+		Example: "  agentbench verify-submission --submission leaderboard/submissions/7e3cdc12c6a11066.json",
+		Args:    noArguments,
+		RunE: func(*cobra.Command, []string) error {
+			if path == "" {
+				return errors.New("name the file with --submission")
+			}
+			trust.submissionsDir = filepath.Dir(path)
+			trusted, err := trust.trusted()
+			if err != nil {
+				return err
+			}
+			if _, err := os.Lstat(path); err != nil {
+				return fmt.Errorf("%w: name a file that agentbench submit wrote", err)
+			}
+			checked := submission.CheckFile(path, trusted)
+			// Whoever gives the secret asks whether its holder signed, and anyone can sign as an author.
+			valid := checked.Reason == submission.ReasonVerified || checked.Reason == submission.ReasonSigned && trusted.HMACKey == ""
+			return printSignatures(checked, valid, asJSON)
+		},
+	}
+	cmd.Flags().StringVar(&path, "submission", "", "the submission's `FILE`")
+	trust.addKeyFlags(cmd)
+	addJSONFlag(cmd, &asJSON)
+	allowPrefixes(cmd, "submission", "signing-key-env", "json")
+	return cmd
+}
+
+func printSignatures(c submission.Checked, valid, asJSON bool) error {
+	style := styleFor(os.Stdout)
+	mark, verdict := style.Good("✓"), error(nil)
+	if !valid {
+		mark, verdict = style.Bad("✗"), &exitError{code: exitCheckFailed}
+	}
+	if !asJSON {
+		fmt.Println(mark, text.Line(describeChecked(c), 1000))
+		return verdict
+	}
+	result := checkedJSON(c)
+	result["valid"], result["reason"], result["submission_id"] = valid, c.Reason, nil
+	if c.ID != "" {
+		result["submission_id"] = c.ID
+	}
+	return cmp.Or(printJSON(result), verdict)
+}
+
+func describeChecked(c submission.Checked) string {
+	if c.Err != nil {
+		return c.Err.Error()
+	}
+	trust := c.Entry.Trust
+	why := map[string]string{
+		submission.ReasonUnsigned:   "no one has signed it",
+		submission.ReasonNoKey:      "its HMAC is checked only with --signing-key-env",
+		submission.ReasonUnknownKey: "it is attested by a key that is not in --keys-dir",
+		submission.ReasonRevokedKey: "it is signed by a key that has been revoked",
+		submission.ReasonRetiredKey: "it is signed by a key after that was retired",
+		submission.ReasonSigned:     "its author's key is " + trust.KeyID + ", which no maintainer answers for",
+		submission.ReasonVerified:   string(trust.Basis) + " by " + cmp.Or(trust.KeyName, "a holder of the HMAC secret"),
+	}[trust.Reason]
+	if trust.HeldOut {
+		why += ", held-out"
+	}
+	return fmt.Sprintf("%s: %s (%s): %s", c.Path, trust.Status, trust.Reason, why)
+}
