@@ -52,7 +52,7 @@ def fields(output: bytes) -> list[str]:
 
 def changes_between(start: str, head: str) -> list[Change]:
     """Compares whole trees, so that nothing hides in a merge commit. Folders count, since one may be empty."""
-    listed = fields(git("diff-tree", "-rtz", "--no-renames", "--ignore-submodules=none", start, head))
+    listed = fields(git("diff-tree", "-r", "-t", "-z", "--no-renames", "--ignore-submodules=none", start, head))
     changes = []
     for header, path in zip(listed[::2], listed[1::2]):
         old_mode, new_mode, _, blob, _ = header.lstrip(":").split()
