@@ -95,14 +95,20 @@ func (b tab) isInert() {
 
 func startViewer(t *testing.T, dir string, args ...string) (address string) {
 	t.Helper()
-	viewer := exec.CommandContext(t.Context(), "agentbench", append([]string{"view"}, args...)...)
-	viewer.Dir, viewer.Cancel = dir, func() error { return viewer.Process.Signal(os.Interrupt) }
-	stdout, err := viewer.StdoutPipe()
+	return startServer(t, dir, append([]string{"view"}, args...)...)
+}
+
+// startServer runs a command that prints its address and serves until Ctrl-C.
+func startServer(t *testing.T, dir string, args ...string) (address string) {
+	t.Helper()
+	server := exec.CommandContext(t.Context(), "agentbench", args...)
+	server.Dir, server.Cancel = dir, func() error { return server.Process.Signal(os.Interrupt) }
+	stdout, err := server.StdoutPipe()
 	must(t, err)
-	must(t, viewer.Start())
+	must(t, server.Start())
 	t.Cleanup(func() {
-		if _ = viewer.Wait(); !viewer.ProcessState.Success() {
-			t.Errorf("after Ctrl-C, the viewer ended with %v", viewer.ProcessState)
+		if _ = server.Wait(); !server.ProcessState.Success() {
+			t.Errorf("after Ctrl-C, the server ended with %v", server.ProcessState)
 		}
 	})
 	address, err = bufio.NewReader(stdout).ReadString('\n')
