@@ -83,7 +83,7 @@ func newRoot() *cobra.Command {
 		newAB(), newAudit(), newVerify(), newRescore(), newPreparedTools(),
 		newSubmit(), newVerifySubmission(), newValidateSubmissions(),
 		newBuildLeaderboard(), newServeLeaderboard(),
-		newKeygen(), newRevokeKey(),
+		newKeygen(), newRevokeKey(), newAttest(),
 	)
 	root.AddCommand(insideCommands()...)
 	return root

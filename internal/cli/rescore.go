@@ -116,7 +116,7 @@ func strangersSandbox(ctx context.Context, runDir string, hidden []string) (task
 		return noSandbox{err}, func() error { return nil }
 	}
 	absolute, _ := filepath.Abs(runDir)
-	return episode.JudgeSandbox{Backend: backend, Hidden: append(hidden, absolute), Env: basicEnviron()}, backend.Close
+	return episode.JudgeSandbox{Backend: backend, Hidden: hidingKeys(append(hidden, absolute)), Env: basicEnviron()}, backend.Close
 }
 
 type noSandbox struct{ why error }
