@@ -62,7 +62,7 @@ runs:
       shell: bash
       env:
         AGENTBENCH_INPUTS: ${{ toJSON(inputs) }}
-      run: python3 -B "$GITHUB_ACTION_PATH/.github/scripts/run_agent.py"
+      run: python3 -BS "$GITHUB_ACTION_PATH/.github/scripts/run_agent.py"
 
     - name: Compare with the baseline
       id: judge
@@ -70,7 +70,7 @@ runs:
       env:
         AGENTBENCH_INPUTS: ${{ toJSON(inputs) }}
         GH_TOKEN: ${{ github.token }}
-      run: python3 -B "$GITHUB_ACTION_PATH/.github/scripts/judge.py"
+      run: python3 -BS "$GITHUB_ACTION_PATH/.github/scripts/judge.py"
 
     - if: ${{ !cancelled() && steps.judge.outputs.baseline }}
       uses: actions/upload-artifact@v7

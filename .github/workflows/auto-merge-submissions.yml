@@ -38,4 +38,4 @@ jobs:
       - name: Judge and merge
         env:
           GH_TOKEN: ${{ github.token }}
-        run: python3 -B .github/scripts/auto_merge.py
+        run: python3 -BS .github/scripts/auto_merge.py

@@ -45,7 +45,7 @@ jobs:
       - name: Write the CI status
         env:
           GH_TOKEN: ${{ github.token }}
-        run: python3 -B .github/scripts/ci_status.py leaderboard/site
+        run: python3 -BS .github/scripts/ci_status.py leaderboard/site
       - name: Build the site
         env:
           LEADERBOARD_SIGNING_KEY: ${{ secrets.LEADERBOARD_SIGNING_KEY }}

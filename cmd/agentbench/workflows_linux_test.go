@@ -19,8 +19,10 @@ func shellIn(t *testing.T, dir, script string, variables ...string) string {
 	t.Helper()
 	shell := exec.CommandContext(t.Context(), "bash", "-ec", script)
 	shell.Dir = dir
-	shell.Env = append(variables, "PATH="+os.Getenv("PATH"), "HOME="+dir, "GIT_CONFIG_NOSYSTEM=1",
-		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.test", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.test")
+	shell.Env = append([]string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.test", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.test",
+	}, variables...)
 	output, err := shell.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
@@ -28,14 +30,16 @@ func shellIn(t *testing.T, dir, script string, variables ...string) string {
 	return strings.TrimSpace(string(output))
 }
 
-// sampleSubmissions makes a folder for each name, with one submission in it, signed with the HMAC key "secret".
-func sampleSubmissions(t *testing.T, names ...string) string {
+// sampleSubmissions makes three folders of one submission each, signed with the
+// HMAC key "secret": old, new, and again, which is new's run submitted later.
+func sampleSubmissions(t *testing.T) string {
 	dir := t.TempDir()
-	shellIn(t, dir, `for name in `+strings.Join(names, " ")+`; do
-			agentbench run `+badAgent+` --seed $((++n + 1)) --sandbox host --quiet
-			agentbench submit --summary runs/latest/summary.json --submissions-dir $name --signing-key-env KEY --agent-name idle \
-				--agent-version $name --organization x --creator x --framework x --model none --runtime x --integration builtin
-		done`, "KEY=secret")
+	shellIn(t, dir, `run() { agentbench run `+badAgent+` --seed $1 --sandbox host --quiet; }
+		submit() {
+			agentbench submit --summary runs/latest/summary.json --submissions-dir $1 --signing-key-env KEY --agent-name idle \
+				--agent-version $1 --organization x --creator x --framework x --model none --runtime x --integration builtin
+		}
+		run 2; submit old; run 3; submit new; submit again`, "KEY=secret")
 	return dir
 }
 
@@ -44,6 +48,7 @@ func sampleSubmissions(t *testing.T, names ...string) string {
 const historyPrelude = `S=leaderboard/submissions; OLD=$(echo $S/[0-9a-f]*.json); NEW=$(echo "$SAMPLES"/new/*.json)
 	save() { git add -A; git commit -qm change --allow-empty; }
 	add() { cp "$NEW" $S; save; }
+	add_again() { cp "$SAMPLES"/again/*.json $S; save; }
 	on() { git switch -q "$1"; }
 	move_main() { on main; echo later >>README.md; save; on pr; }
 	`
@@ -52,7 +57,7 @@ type pullRequests struct{ samples, base string }
 
 func newPullRequests(t *testing.T) pullRequests {
 	testenv.Program(t, "git")
-	p := pullRequests{sampleSubmissions(t, "old", "new"), t.TempDir()}
+	p := pullRequests{sampleSubmissions(t), t.TempDir()}
 	shellIn(t, p.base, `git init -qb main --template=; mkdir -p .github/workflows `+submissionsFolder+`
 		cp "$SAMPLES"/old/*.json `+submissionsFolder+`; echo '{' >`+submissionsFolder+`long-broken.json
 		echo first >README.md; echo 'on: push' >.github/workflows/ci.yml
@@ -127,9 +132,10 @@ func (p pullRequests) testRefused(t *testing.T) {
 		{"too many files", `for i in {1..11}; do cp "$NEW" $S/$i.json; done; save`, "11 paths"},
 		{"too large a file", `add; printf '%1048576s' >>$S/${NEW##*/}; save`, "larger than"},
 		{"an invalid file", `echo '{}' >$S/empty.json; add`, "Not valid: .*empty.json"},
-		{"a duplicate", `cp $OLD $S/copy.json; save`, "copy.json: .*duplicate"},
-		{"a duplicate of what the base gained", `cp "$NEW" $S/copy.json; save; on main; add`, "copy.json: .*duplicate"},
-		{"a duplicate that would oust the base's", `add; on main; cp "$NEW" $S/theirs.json; save`, "theirs.json: .*duplicate"},
+		{"a copy", `cp $OLD $S/copy.json; save`, "Not valid: .*copy.json"},
+		{"two of one run", `add; add_again`, "Not valid: .*duplicate"},
+		{"a duplicate of what the base gained", `add_again; on main; add`, "Not valid: .*duplicate"},
+		{"a duplicate that would oust the base's", `add; on main; add_again`, "Not valid: .*duplicate"},
 		{"a name that the base gained", `add; on main; echo later >README.md; add`, "already taken"},
 		{"a new key", `mkdir leaderboard/keys; echo key >leaderboard/keys/mine.json; add`, "keys/mine.json ` " + notPlain},
 		{"a change of a key", `on main; mkdir leaderboard/keys; echo a >leaderboard/keys/k; save; git switch -C pr; echo b >leaderboard/keys/k; add`, "keys/k ` is edited"},
@@ -188,10 +194,15 @@ func (p pullRequests) testRaces(t *testing.T) {
 	})
 }
 
-func TestGithubPublishing(t *testing.T) {
+func TestGithubValidatesAndPublishes(t *testing.T) {
 	t.Parallel()
-	samples := sampleSubmissions(t, "signed")
+	samples := sampleSubmissions(t)
 	pushed, uploads := firstPush(t)
+	must(t, os.CopyFS(filepath.Join(pushed.workspace, submissionsFolder), os.DirFS(samples+"/new")))
+	pushed.runWorkflow("validate-submissions.yml", "validate", 0)
+	pushed.write(filepath.Join(pushed.workspace, submissionsFolder, "broken.json"), "{")
+	pushed.runWorkflow("validate-submissions.yml", "validate", 1)
+
 	const runs, stored = "actions/workflows/eval.yml/runs?branch=main&status=completed&per_page=100&page=1", "actions/runs/10/artifacts?name=agentbench-compare"
 	// lastRun lists it below newer runs that must not count.
 	lastRun := func(conclusion, verdict string) func(*githubJob) {
@@ -222,8 +233,7 @@ func TestGithubPublishing(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			j := newGithubJob(t, "workflow_run", nil)
-			must(t, os.CopyFS(filepath.Join(j.workspace, submissionsFolder), os.DirFS(samples+"/signed")))
-			j.runWorkflow("validate-submissions.yml", "validate", 0)
+			must(t, os.CopyFS(filepath.Join(j.workspace, submissionsFolder), os.DirFS(samples+"/new")))
 			j.write(filepath.Join(j.workspace, submissionsFolder, "broken.json"), "{")
 			c.github(j)
 			j.contexts["secrets.LEADERBOARD_SIGNING_KEY"] = c.secret
