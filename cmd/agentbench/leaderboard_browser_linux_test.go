@@ -77,10 +77,12 @@ func TestServedLeaderboardInABrowser(t *testing.T) {
 
 	browser.click("#found a")
 	browser.value(`window.sameDocument = true`)
-	submit("best", 0.9)
+	const edition = `document.querySelector("[data-edition]").dataset.edition`
+	opened := browser.value(edition)
+	// A change to what the page holds makes it replace the open entry.
+	browser.value(`document.querySelector(":target h1").append("stale")`)
 	must(t, os.WriteFile(filepath.Join(dir, "leaderboard", "submissions", "bad.json"), []byte("{"), 0o644))
-	edition := `document.querySelector("[data-edition]").dataset.edition`
-	browser.await(edition + " != " + browser.value(edition))
+	browser.await(edition + " != " + opened + ` && document.querySelector(":target h1")?.textContent.includes("stale") === false`)
 	browser.shows(":target h1", "late bird")
 	browser.holds(`window.sameDocument`)
 	browser.boardIsInert()

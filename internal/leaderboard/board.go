@@ -79,7 +79,7 @@ func sortTables(tables []*table) {
 		if t.Verified {
 			attested[t.unverified()] = true
 		}
-		if v := t.Entries[0].Evidence; t.Verified || v != nil && v.Builtin != "" {
+		if t.Verified || t.Builtin() {
 			suites[t.Fingerprint] = true
 		}
 	}

@@ -18,6 +18,7 @@ function load(file, version) {
 
 const editionOf = page => Number(page.querySelector("[data-edition]").dataset.edition);
 const showOffline = offline => { document.getElementById("offline").hidden = !offline; };
+const element = (name, textContent, more) => Object.assign(document.createElement(name), { textContent }, more);
 const fold = words => words.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 let catalogue = {};
@@ -53,13 +54,17 @@ function unfoldOnClick(button, key, shown) {
   button.addEventListener("click", () => { unfolded.set(key, shown + 5 * rowsAtOnce); search(); });
 }
 
-function resultCard({ table, rows }, { figure }) {
+function resultCard({ table, rows }, { figure, sort }) {
   const card = document.getElementById("result").content.firstElementChild.cloneNode(true);
   const shown = rows.slice(0, unfolded.get(table.id) ?? rowsAtOnce);
   card.insertAdjacentHTML("afterbegin", table.heading);
   card.querySelector("tbody").innerHTML = shown.map(row => row.html).join("");
   if (firstTrack <= figure && figure <= lastTrack) {
     for (const cell of card.querySelectorAll(`tr > :nth-child(${columnsBeforeTracks + figure})`)) cell.classList.add("sorted");
+  } else if (figure > lastTrack && sort !== "cost") {
+    // These have no column.
+    card.querySelectorAll("td.score").forEach((cell, i) => cell.append(
+      element("small", `${sort.replace("-", " ")} ${shown[i].figures[figure] ?? "n/a"}`, { className: "sorted" })));
   }
   card.querySelector("footer span").textContent = `The first ${shown.length} of ${rows.length.toLocaleString("en")}`;
   card.querySelector("footer").hidden = shown.length === rows.length;
@@ -68,7 +73,6 @@ function resultCard({ table, rows }, { figure }) {
 }
 
 function results(tables, chosen) {
-  const element = (name, textContent, more) => Object.assign(document.createElement(name), { textContent }, more);
   if (!tables) return [element("p", "The search data could not be loaded.", { className: "card empty", role: "status" })];
   const found = tables.map(table => ({ table, rows: matches(table, chosen) })).filter(({ rows }) => rows.length);
   const total = found.reduce((sum, { rows }) => sum + rows.length, 0), shown = unfolded.get("") ?? tablesAtOnce;

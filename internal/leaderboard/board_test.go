@@ -180,7 +180,7 @@ func TestWriteRemovesOnlyItsOwnStaleFiles(t *testing.T) {
 	}
 	must(t, build(t, crowd(300)...).Write(dir))
 	must(t, build(t).Write(dir))
-	want := append(others, IndexFile, JSONFile, searchFile, editionFile)
+	want := append([]string{IndexFile, JSONFile, searchFile, editionFile}, others...)
 	found, err := os.ReadDir(dir)
 	must(t, err)
 	if len(found) != len(want) || slices.ContainsFunc(found, func(f os.DirEntry) bool { return !slices.Contains(want, f.Name()) }) {

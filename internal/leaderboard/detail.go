@@ -122,8 +122,7 @@ const (
 // addBar leaves out a score that was not observed.
 func addBar(m *site.Markup, name string, x *float64, note string) {
 	if x != nil {
-		figure := site.Score(*x)
-		m.Add(`<li>{}<meter value="{}"></meter>{}{}`, name, figure, figure, note)
+		m.Add(`<li>{}<svg class="bar" aria-hidden="true"><rect class="fill" width="{}" height="6" rx="3"/></svg>{}{}`, name, site.Coordinate(*x), site.Score(*x), note)
 	}
 }
 

@@ -2,6 +2,7 @@ package leaderboard
 
 import (
 	"math"
+	"slices"
 
 	"agentbench/internal/view/site"
 )
@@ -26,6 +27,8 @@ type plot struct {
 type point struct {
 	Entry             *entry
 	X, Y, Top, Bottom float64
+	// Labelled says that there is room for the name.
+	Labelled bool
 }
 
 type tick struct {
@@ -50,7 +53,7 @@ func (t *table) Plot() (p plot) {
 			continue
 		}
 		interval := e.Evidence.Interval
-		dot := point{e, place(*e.Cost), 1 - interval.Estimate, 1 - interval.High, 1 - interval.Low}
+		dot := point{Entry: e, X: place(*e.Cost), Y: 1 - interval.Estimate, Top: 1 - interval.High, Bottom: 1 - interval.Low}
 		cell := [2]int{int(dot.X * plotColumns), int(dot.Y * plotRows)}
 		if taken[cell] && len(t.Entries) > rowsOnIndex {
 			p.Covered++
@@ -59,7 +62,19 @@ func (t *table) Plot() (p plot) {
 		taken[cell] = true
 		p.Points = append(p.Points, dot)
 	}
+	for i := range p.Points[:min(len(p.Points), rowsOnIndex)] {
+		p.Points[i].Labelled = p.hasRoomBeside(i)
+	}
 	return p
+}
+
+// hasRoomBeside says whether a name to the right of point i would cover no other point.
+func (p plot) hasRoomBeside(i int) bool {
+	const width, height = 0.14, 0.08
+	own := p.Points[i]
+	return own.X+width <= 1 && !slices.ContainsFunc(p.Points, func(other point) bool {
+		return other.Entry != own.Entry && own.X <= other.X && other.X < own.X+width && math.Abs(other.Y-own.Y) < height
+	})
 }
 
 // costScale is logarithmic, with a place for zero at its left end.

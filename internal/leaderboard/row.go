@@ -21,7 +21,7 @@ func (e *entry) row() template.HTML {
 	if e.Evidence != nil {
 		i := e.Evidence.Interval
 		m.Add(`<svg class="interval" aria-hidden="true"><rect class="track" y="4" width="100%" height="6" rx="3"/>`+
-			`<rect class="span" x="{}" y="4" width="{}" height="6" rx="3"/><circle cx="{}" cy="7" r="5.5"/></svg>`,
+			`<rect class="span" x="{}" y="2" width="{}" height="10" rx="3"/><circle cx="{}" cy="7" r="3"/></svg>`,
 			site.Coordinate(i.Low), site.Coordinate(i.High-i.Low), site.Coordinate(i.Estimate))
 	}
 	for _, x := range e.trackScores() {

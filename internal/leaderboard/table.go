@@ -87,6 +87,12 @@ func newTable(l likeness) *table {
 // Ranked says whether the entries have ranks.
 func (t *table) Ranked() bool { return t.Kind == ranked }
 
+// Builtin says that the content fingerprint is a built-in suite's.
+func (t *table) Builtin() bool { return t.Kind != noEvidence && t.Entries[0].Evidence.Builtin != "" }
+
+// Custom says that the content fingerprint is known, and is no built-in suite's.
+func (t *table) Custom() bool { return t.Kind != noEvidence && !t.Builtin() }
+
 func (t *table) arrange() {
 	if t.Ranked() {
 		rank(t.Entries)
