@@ -129,7 +129,11 @@ func (a *attesting) rescoreBundle(ctx context.Context, file *submission.File) er
 	if err := file.MadeFrom(v); err != nil {
 		return notBorneOut(err)
 	}
-	result, err := (&rescoreFlags{saltEnv: a.saltEnv}).rescore(ctx, dir)
+	keyFile, err := filepath.Abs(a.keyFile)
+	if err != nil {
+		return err
+	}
+	result, err := (&rescoreFlags{saltEnv: a.saltEnv, hidden: []string{keyFile}}).rescore(ctx, dir)
 	if err != nil {
 		return err
 	}

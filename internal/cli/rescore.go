@@ -22,6 +22,8 @@ import (
 type rescoreFlags struct {
 	outputDir, saltEnv string
 	asJSON             bool
+	// hidden is what else the agent's code must not read.
+	hidden []string
 }
 
 // A rescored is the command's result.
@@ -89,7 +91,7 @@ func (f *rescoreFlags) rescore(ctx context.Context, dir string) (*rescored, erro
 		return nil, &exitError{exitIncomplete, "nothing can be judged again: " + err.Error()}
 	}
 	var closeSandbox func() error
-	runner.Judging, closeSandbox = strangersSandbox(ctx, dir, envFiles)
+	runner.Judging, closeSandbox = strangersSandbox(ctx, dir, append(envFiles, f.hidden...))
 	defer func() { _ = closeSandbox() }()
 
 	into, err := f.createRescored(v)
