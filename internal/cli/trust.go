@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -72,6 +73,8 @@ func (t *trustFlags) checkFolder() ([]submission.Checked, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Checking makes much garbage and keeps little, so the default would collect all the time.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	return submission.CheckFolder(t.submissionsDir, trusted)
 }
 

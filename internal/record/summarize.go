@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"maps"
 	"path"
 	"path/filepath"
 
@@ -36,7 +35,7 @@ func (r *Run) Summarize() (*Summary, error) {
 }
 
 // SummarizeEntries derives a Summary from Records that are in no folder, so it
-// has no EvidenceRoot. The entries are in the plan's order.
+// has no EvidenceRoot and no paths. The entries are in the plan's order.
 func SummarizeEntries(m Manifest, entries []Entry) (*Summary, error) {
 	r := &Run{Manifest: m}
 	s, t := r.beginSummary()
@@ -76,8 +75,12 @@ func outcomeHash(s *Summary) (string, error) {
 		return err
 	}
 	err := write(s.Suite.ContentFingerprint, s.Settings.SaltCommitment, s.Settings.Chaos)
+	scores := map[string]any{} // the type that jsonfmt writes fastest
 	for _, row := range s.Rows {
-		scores := maps.Clone(row.Scores)
+		clear(scores)
+		for name, value := range row.Scores {
+			scores[name] = value
+		}
 		delete(scores, score.Efficiency)
 		err = cmp.Or(err, write(row.Label, row.Outcome.Status, row.Outcome.Cause, scores))
 	}
@@ -98,7 +101,9 @@ func (r *Run) row(e Episode, rec *Record) Row {
 		recordDigest: rec.digest,
 	}
 	row.AgentServices, _ = rec.Details[AgentServicesDetail].(string)
-	row.locate(filepath.ToSlash(r.Dir))
+	if r.Dir != "" {
+		row.locate(filepath.ToSlash(r.Dir))
+	}
 	return row
 }
 

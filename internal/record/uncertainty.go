@@ -1,6 +1,7 @@
 package record
 
 import (
+	"slices"
 	"strconv"
 
 	"agentbench/internal/score"
@@ -34,13 +35,24 @@ func (r Row) Instance() Instance { return Instance{r.TaskID, r.Seed} }
 
 // GroupRows splits rows by a key, in order of first sight.
 func GroupRows[K comparable](rows []Row, key func(Row) K) (groups [][]Row) {
-	index := map[K]int{}
-	for _, row := range rows {
+	// Rows are large, so each group is sized before it is filled.
+	index, places := map[K]int{}, make([]int, len(rows))
+	var sizes []int
+	for i, row := range rows {
 		k := key(row)
-		if _, seen := index[k]; !seen {
-			index[k], groups = len(groups), append(groups, nil)
+		place, seen := index[k]
+		if !seen {
+			place = len(sizes)
+			index[k], sizes = place, append(sizes, 0)
 		}
-		groups[index[k]] = append(groups[index[k]], row)
+		places[i] = place
+		sizes[place]++
+	}
+	for _, size := range sizes {
+		groups = append(groups, make([]Row, 0, size))
+	}
+	for i, place := range places {
+		groups[place] = append(groups[place], rows[i])
 	}
 	return groups
 }
@@ -99,6 +111,10 @@ func RoundInterval(i stats.Interval) stats.Interval {
 
 // passK covers k up to 10, and the number of repeats.
 func passK(rows []Row) (atK, allK map[string]*float64) {
+	atK, allK = map[string]*float64{}, map[string]*float64{}
+	if !slices.ContainsFunc(rows, func(r Row) bool { return r.Repeat > 1 }) {
+		return atK, allK
+	}
 	var tallies []stats.Tally
 	repeats := 0
 	for _, group := range GroupRows(rows, Row.Instance) {
@@ -111,7 +127,6 @@ func passK(rows []Row) (atK, allK map[string]*float64) {
 		}
 		tallies, repeats = append(tallies, tally), max(repeats, len(group))
 	}
-	atK, allK = map[string]*float64{}, map[string]*float64{}
 	for k := 1; repeats > 1 && k <= repeats; k++ {
 		if k > 10 {
 			k = repeats
