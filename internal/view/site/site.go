@@ -108,20 +108,24 @@ func (s *Site) Part(name string, data any) (template.HTML, error) {
 	return template.HTML(inert(strings.ReplaceAll(part.String(), "\r\n", "\n"))), nil
 }
 
-// inert is text.Inert, but quick over the plain ASCII that is most of a page.
+// inert is text.Inert, but skips the plain ASCII that is most of a page, and copies only if it must.
 func inert(page string) string {
-	plain := func(c byte) bool { return c == '\n' || ' ' <= c && c <= '~' }
+	plain := func(c byte) bool { return ' ' <= c && c <= '~' || c == '\n' }
 	var b strings.Builder
-	b.Grow(len(page))
-	for start, end := 0, 0; start < len(page); start = end {
-		for end < len(page) && plain(page[end]) {
+	copied := 0
+	for end := 0; end < len(page); end++ {
+		if plain(page[end]) {
+			continue
+		}
+		start := end
+		for end < len(page) && !plain(page[end]) {
 			end++
 		}
-		b.WriteString(page[start:end])
-		for start = end; end < len(page) && !plain(page[end]); {
-			end++
+		if spelt := text.Inert(page[start:end]); spelt != page[start:end] {
+			b.WriteString(page[copied:start])
+			b.WriteString(spelt)
+			copied = end
 		}
-		b.WriteString(text.Inert(page[start:end]))
 	}
-	return b.String()
+	return b.String() + page[copied:]
 }
