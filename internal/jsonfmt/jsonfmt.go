@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Indented is the form for files: two spaces a level, and no final newline.
@@ -24,17 +25,28 @@ func Indented(v any) ([]byte, error) {
 }
 
 // Canonical is the form for hashing: no white space.
-func Canonical(v any) ([]byte, error) {
-	var e encoder
-	err := e.plain(v)
-	return e.out, err
+func Canonical(v any) (data []byte, err error) {
+	err = withCanonical(v, func(scratch []byte) { data = bytes.Clone(scratch) })
+	return data, err
 }
 
 // Hash is the SHA-256 of the Canonical form, in hex.
 func Hash(v any) (string, error) {
-	data, err := Canonical(v)
-	sum := sha256.Sum256(data)
+	var sum [sha256.Size]byte
+	err := withCanonical(v, func(scratch []byte) { sum = sha256.Sum256(scratch) })
 	return hex.EncodeToString(sum[:]), err
+}
+
+// encoders keep their buffers, since growing one costs more than filling it.
+var encoders = sync.Pool{New: func() any { return new(encoder) }}
+
+func withCanonical(v any, use func(scratch []byte)) error {
+	e := encoders.Get().(*encoder)
+	defer encoders.Put(e)
+	e.out, e.depth = e.out[:0], 0
+	err := e.plain(v)
+	use(e.out)
+	return err
 }
 
 // An encoder follows encoding/json's struct tags and Marshalers, but writes a

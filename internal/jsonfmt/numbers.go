@@ -31,7 +31,7 @@ func appendNumber(out []byte, literal string) ([]byte, error) {
 	if literal == "-0" || literal == "" {
 		return append(out, '0'), nil
 	}
-	if !strings.ContainsAny(literal, ".eE") {
+	if isAsPythonWrites(literal) {
 		return append(out, literal...), nil
 	}
 	f, err := strconv.ParseFloat(literal, 64)
@@ -39,4 +39,14 @@ func appendNumber(out []byte, literal string) ([]byte, error) {
 		return out, err
 	}
 	return appendFloat(out, f)
+}
+
+// isAsPythonWrites knows integers, and the plain decimals that a float64 holds exactly enough to give back.
+func isAsPythonWrites(literal string) bool {
+	const exactDigits = 15
+	if strings.IndexByte(literal, 'e') >= 0 || strings.IndexByte(literal, 'E') >= 0 {
+		return false
+	}
+	_, fraction, isFloat := strings.Cut(literal, ".")
+	return !isFloat || len(literal) <= exactDigits+1 && !strings.HasPrefix(fraction, "0000") && (fraction == "0" || !strings.HasSuffix(fraction, "0"))
 }

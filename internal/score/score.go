@@ -84,6 +84,9 @@ func Clip(x float64) float64 { return min(1, max(0, x)) }
 // Round rounds as Python's round does: to the nearest decimal, from the exact
 // binary value.
 func Round(x float64, places int) float64 {
+	if x == math.Trunc(x) {
+		return x
+	}
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'f', places, 64), 64)
 	return rounded
 }

@@ -56,7 +56,10 @@ choices = [
 command, tasks = get_command(app), {}
 for number, options in enumerate(itertools.product(*choices)):
     name = f"task-{number}"
-    command.main(["task", "init", name, "--org", "org", "--tasks-dir", str(out), *sum(options, [])], standalone_mode=False)
+    command.main(
+        ["task", "init", name, "--org", "org", "--tasks-dir", str(out), *itertools.chain(*options)],
+        standalone_mode=False,
+    )
     task = Task(out / name)
     tasks[name] = [describe_step(task, step) for step in task.config.steps or [None]]
 (out / "harbor.json").write_text(json.dumps({"Tasks": tasks, "Settings": list(settings(TaskConfig))}))
