@@ -80,6 +80,11 @@ linters:
           files: ["**/internal/leaderboard/**", "!$test"]
           allow: [agentbench/internal/record, agentbench/internal/score, agentbench/internal/stats, agentbench/internal/submission, agentbench/internal/text, agentbench/internal/view/site]
           deny: [{pkg: agentbench/, desc: the board shows checked submissions and checks nothing itself}]
+        boundary:
+          list-mode: lax
+          files: ["**/internal/boundary/**", "!$test"]
+          allow: [agentbench/internal/boundary, agentbench/internal/document, agentbench/internal/jsonfmt, agentbench/internal/program, agentbench/internal/report, agentbench/internal/signing, agentbench/internal/text]
+          deny: [{pkg: agentbench/, desc: the boundary knows nothing of episodes}]
         tools:
           list-mode: lax
           files: ["**/internal/tools/**", "!$test"]
@@ -103,7 +108,7 @@ linters:
         suite:
           list-mode: lax
           files: ["**/internal/suite/**", "!$test"]
-          allow: [agentbench/internal/document, agentbench/internal/jsonfmt, agentbench/internal/sandbox$, agentbench/internal/score, agentbench/internal/suite, agentbench/internal/task, agentbench/internal/text]
+          allow: [agentbench/internal/boundary, agentbench/internal/document, agentbench/internal/jsonfmt, agentbench/internal/sandbox$, agentbench/internal/score, agentbench/internal/suite, agentbench/internal/task, agentbench/internal/text]
           deny: [{pkg: agentbench/, desc: a suite knows no agent and no sandbox back end}]
         episode:
           list-mode: lax

@@ -1,0 +1,13 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func newBoundary() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "boundary",
+		Short: "Check that the action which ran is the one approved",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	return cmd
+}
