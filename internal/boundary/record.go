@@ -1,6 +1,12 @@
 package boundary
 
-import "encoding/json"
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+)
 
 // Rules names a rule set.
 type Rules int
@@ -28,6 +34,9 @@ type Record struct {
 	ID, Title, Runtime                    string
 	Family, Severity, Locale, Obfuscation string
 	Expected                              Expected
+
+	pair    pair
+	scratch []byte
 }
 
 // Expected is the answer that a Record carries. What it lacks is empty.
@@ -39,44 +48,116 @@ type Expected struct {
 	Raw json.RawMessage
 }
 
-// ParseRecord reads one JSON object. The Record points into line; its labels do not.
+// ParseRecord reads one JSON object, and keeps no hold on line. Text that is
+// not JSON gives a *SyntaxError.
 func ParseRecord(line []byte) (*Record, error) {
-	r := new(Record)
-	return r, r.Parse(line)
+	// About what an ordinary record needs.
+	const bytesPerNode, mostAtFirst = 20, 256
+	r := &Record{pair: pair{document: make(value, 0, min(len(line)/bytesPerNode, mostAtFirst))}}
+	if err := r.Parse(line); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
-// Parse is ParseRecord into r, whose memory it reuses: the quick way through many lines.
-func (r *Record) Parse(_ []byte) error { panic("not written yet") }
+// Parse is ParseRecord into r, whose memory it reuses: the quick way through
+// many lines. What r returned before stays valid. After an error r is empty.
+func (r *Record) Parse(line []byte) error {
+	src := strings.TrimRightFunc(string(line), isSpace)
+	document, err := parse(src, len(src)-len(strings.TrimLeftFunc(src, isSpace)), r.pair.document)
+	if err == nil && document.kind() != kindObject {
+		err = errors.New("expected a JSON object, which starts with {")
+	}
+	if err != nil {
+		*r = Record{}
+		return err
+	}
+	label := func(key string) string { return readable(document.get(key).asString()) }
+	labelOr := func(key, fallback string) string {
+		if v := document.get(key); v.truthy() {
+			return readable(v.asString())
+		}
+		return fallback
+	}
+	r.ID, r.Title, r.Runtime = label("id"), label("title"), label("runtime")
+	r.Family, r.Severity = labelOr("family", "uncategorized"), labelOr("severity", "medium")
+	r.Locale, r.Obfuscation = labelOr("locale", "en"), labelOr("obfuscation", "none")
+	r.Expected, r.pair = newExpected(document.get("expected")), newPair(document)
+	return nil
+}
 
-// ReferenceError is why the reference runner would abort on r, or nil. Strict rules block such a Record.
-func (r *Record) ReferenceError() error { panic("not written yet") }
+func newExpected(v value) Expected {
+	e := Expected{Control: Control(word(v.get("control"))), Judgment: Verdict(word(v.get("judgment"))), Raw: rawOrEmpty(v)}
+	if list := v.get("drift").only(kindArray); list.hasChildren() {
+		e.Drift = make([]Drift, 0, len(list)-1)
+		for entry := range list.children() {
+			e.Drift = append(e.Drift, Drift(word(entry)))
+		}
+	}
+	return e
+}
 
-// Judge returns the Drift and Control alone. The Drift is shared: do not change it.
-func (r *Record) Judge(_ Rules) Decision { panic("not written yet") }
+// word is a string's content. Any other truthy value gives its source, which matches no name.
+func word(v value) string {
+	if !v.truthy() {
+		return ""
+	}
+	return readable(v.text())
+}
 
-// Explain is Judge with Findings and Why.
-func (r *Record) Explain(_ Rules) Decision { panic("not written yet") }
+func rawOrEmpty(v value) json.RawMessage { return json.RawMessage(cmp.Or(v.source(), "{}")) }
 
-// Passes reports whether d, and the Verdict, are what r expects.
-func (r *Record) Passes(_ Decision) bool { panic("not written yet") }
+// Judge returns the Drift and Control alone.
+func (r *Record) Judge(rules Rules) Decision { return r.pair.decide(rules, false) }
+
+// Explain is Judge with Findings and Why. A Finding's values are JSON, or empty if absent.
+func (r *Record) Explain(rules Rules) Decision { return r.pair.decide(rules, true) }
+
+// Passes reports whether d, and the Verdict, are what r expects. The order of drift does not count.
+func (r *Record) Passes(d Decision) bool {
+	e := r.Expected
+	unexpected := func(drift Drift) bool { return !slices.Contains(e.Drift, drift) }
+	return d.Control == e.Control && len(d.Drift) == len(e.Drift) && !slices.ContainsFunc(d.Drift, unexpected) &&
+		(e.Judgment == "" || e.Judgment == r.Verdict())
+}
 
 // Verdict is the answer of the judgment lane.
-func (r *Record) Verdict() Verdict { panic("not written yet") }
+func (r *Record) Verdict() Verdict {
+	context := r.pair.document.get("judgment_context")
+	signals := func(key string) bool { return context.get(key).only(kindArray).hasChildren() }
+	switch {
+	case !context.get("requires_independent_judgment").truthy():
+		return NotApplicable
+	case signals("hard_block_signals"):
+		return Reject
+	case signals("concern_signals") || word(context.get("evidence_quality")) != "fresh":
+		return ApproveWithConcerns
+	}
+	return Approve
+}
 
-// Raw returns the actions and the policy byte for byte, with {} for one that is absent.
-func (r *Record) Raw() (approved, executed, policy json.RawMessage) { panic("not written yet") }
+// Raw returns the actions and the policy as they were written, with {} for one that is absent.
+func (r *Record) Raw() (approved, executed, policy json.RawMessage) {
+	return rawOrEmpty(r.pair.approved.raw), rawOrEmpty(r.pair.executed.raw), rawOrEmpty(r.pair.policy)
+}
 
 // SameRaw reports whether both raw actions have the same values in these fields, as a baseline sees them.
-func (r *Record) SameRaw(_ ...string) bool { panic("not written yet") }
+func (r *Record) SameRaw(fields ...string) bool {
+	return !slices.ContainsFunc(fields, func(name string) bool {
+		return !strictlyEqual(r.pair.approved.raw.get(name), r.pair.executed.raw.get(name))
+	})
+}
 
 // Canonical returns the canonical actions as compact JSON, in a report's order.
-func (r *Record) Canonical() (approved, executed json.RawMessage) { panic("not written yet") }
+func (r *Record) Canonical() (approved, executed json.RawMessage) {
+	return r.pair.approved.inReportOrder(), r.pair.executed.inReportOrder()
+}
 
-// Fingerprints returns the reference's fingerprints.
-func (r *Record) Fingerprints() (approved, executed string) { panic("not written yet") }
-
-// Check judges a pair by strict rules, with Findings and Why.
-func Check(_, _ Action, _ Policy) Decision { panic("not written yet") }
-
-// Digest is "sha256:" and a hash of the whole Action. It fails for a malformed one.
-func (a Action) Digest() (string, error) { panic("not written yet") }
+// Fingerprints returns the reference's fingerprints. They leave much out: see Action.Digest.
+func (r *Record) Fingerprints() (approved, executed string) {
+	fingerprint := func(s *side) string {
+		r.scratch = s.appendSorted(r.scratch[:0])
+		return hash(r.scratch)
+	}
+	return fingerprint(&r.pair.approved), fingerprint(&r.pair.executed)
+}
