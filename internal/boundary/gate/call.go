@@ -46,3 +46,11 @@ type Verdict struct {
 	// Receipt is the digest of the decision's receipt, for Finish.
 	Receipt string
 }
+
+// target is the tool or the resource that is called.
+func (c Call) target() string {
+	if c.Kind == ResourceRead {
+		return c.URI
+	}
+	return c.Name
+}

@@ -1,0 +1,121 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"agentbench/internal/boundary"
+	"agentbench/internal/document"
+	"agentbench/internal/signing"
+)
+
+// A Desk is an approver's view of a state folder, which the agent may be able to
+// write to. It believes only receipts that the gate signed.
+type Desk struct {
+	Policy   *Policy
+	GateKey  signing.PublicKey
+	StateDir string
+	Now      time.Time
+}
+
+// A HeldCall is one that has not run and is not denied.
+type HeldCall struct {
+	ID      string    `json:"id"`
+	Since   time.Time `json:"held_at"`
+	Expires time.Time `json:"hold_expires"`
+	// ActionDigest, which an approval signs, is computed from this very Action.
+	Action       boundary.Action `json:"action"`
+	ActionDigest string          `json:"action_digest"`
+	Needed       int             `json:"approvals_needed"`
+	ApprovedBy   []string        `json:"approved_by"`
+
+	lifetime time.Duration
+}
+
+// Held lists the calls, oldest first, and counts those held under other policies.
+func (d Desk) Held() (calls []HeldCall, elsewhere int, _ error) {
+	if err := d.Policy.checkGateKey(d.GateKey); err != nil {
+		return nil, 0, err
+	}
+	f, err := openReceipts(d.StateDir)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer f.Close()
+	var l ledger
+	if _, err := l.read(f.Name(), f, d.GateKey, nil); err != nil {
+		return nil, 0, err
+	}
+	for _, h := range l.holds {
+		if h.Policy != d.Policy.Digest && h.denier == "" && d.Now.Before(h.HoldExpires) {
+			elsewhere++
+		}
+	}
+	calls = []HeldCall{}
+	for _, h := range l.live(d.Policy, d.Now) {
+		call, err := d.describe(h)
+		if err != nil {
+			return nil, 0, fmt.Errorf("%s: %w; check the folder with agentbench boundary verify", f.Name(), err)
+		}
+		votes := d.Policy.votes(h, envelopesIn(d.StateDir), d.Now)
+		for _, v := range votes {
+			call.ApprovedBy = append(call.ApprovedBy, v.Name)
+		}
+		if h.deniedBy(votes) == "" {
+			calls = append(calls, call)
+		}
+	}
+	return calls, elsewhere, nil
+}
+
+// describe maps the call again, so that even the gate's key cannot show one action and have another signed.
+func (d Desk) describe(h *hold) (HeldCall, error) {
+	q, err := d.Policy.request(h.sealedCall(), h.Requester)
+	if err != nil || q.digest != h.ActionDigest {
+		return HeldCall{}, fmt.Errorf("the digest of the held call %s is not that of its action", h.Hold)
+	}
+	needed, err := d.Policy.approvalsNeeded(q)
+	return HeldCall{h.Hold, h.since, h.HoldExpires, q.action, q.digest, needed, []string{}, q.rule.approvalLifetime}, err
+}
+
+// Sign approves or denies a held call. It returns the call, and when its word on it expires.
+func (d Desk) Sign(id string, key *signing.PrivateKey, approved bool) (call HeldCall, expires time.Time, _ error) {
+	signer, found := d.Policy.approverWith(key.Public())
+	if !found {
+		return call, expires, fmt.Errorf("%s has no approver with the key %s: sign with a key that is in its [approvers]", d.Policy.file, key.Public())
+	}
+	calls, _, err := d.Held()
+	if err != nil {
+		return call, expires, err
+	}
+	i := slices.IndexFunc(calls, func(c HeldCall) bool { return c.ID == id })
+	if i < 0 {
+		return call, expires, fmt.Errorf("no call is held as %s under this policy: it may have run, expired or been denied; leave the id out to list the held calls", document.Quote(id))
+	}
+	call, expires = calls[i], calls[i].Expires
+	call.ApprovedBy = slices.DeleteFunc(call.ApprovedBy, func(name string) bool { return name == signer.name })
+	if approved {
+		call.ApprovedBy = append(call.ApprovedBy, signer.name)
+		expires = slices.MinFunc([]time.Time{expires, d.Now.UTC().Truncate(time.Millisecond).Add(call.lifetime)}, time.Time.Compare)
+	}
+	return call, expires, d.save(key, approval{formatVersion, id, call.ActionDigest, d.Policy.Digest, approved, expires})
+}
+
+func (d Desk) save(key *signing.PrivateKey, a approval) error {
+	payload, err := encode(a)
+	if err != nil {
+		return err
+	}
+	data, err := encode(signing.Sign(key, approvalType, payload))
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(d.StateDir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(replaceFile(root, approvalFile(a.Hold, key.Public()), append(data, '\n')), root.Close())
+}
