@@ -9,5 +9,6 @@ func newBoundary() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
+	cmd.AddCommand(newBoundaryGenerate())
 	return cmd
 }
