@@ -10,5 +10,8 @@ func newBoundary() *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newBoundaryGenerate())
+	cmd.AddCommand(newBoundaryApprove())
+	cmd.AddCommand(newBoundaryVerify())
+	cmd.AddCommand(newBoundaryRun())
 	return cmd
 }

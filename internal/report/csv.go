@@ -31,24 +31,24 @@ func CSV(w io.Writer, s *record.Summary) error {
 	}
 	for _, row := range s.Rows {
 		cells := []string{
-			textCell(row.TaskID), textCell(row.Family), strconv.FormatInt(row.Seed, 10), strconv.Itoa(row.Repeat),
-			textCell(string(row.Outcome.Status)), textCell(string(row.Outcome.Cause)), strconv.FormatBool(row.Passed), number(row.Overall),
+			TextCell(row.TaskID), TextCell(row.Family), strconv.FormatInt(row.Seed, 10), strconv.Itoa(row.Repeat),
+			TextCell(string(row.Outcome.Status)), TextCell(string(row.Outcome.Cause)), strconv.FormatBool(row.Passed), number(row.Overall),
 		}
 		for _, name := range scores {
 			cells = append(cells, number(row.Scores[name]))
 		}
 		if conditions != nil {
-			cells = append(cells, textCell(row.AgentServices), textCell(s.Settings.Sandbox), strconv.FormatBool(s.Settings.Folders.Approximate))
+			cells = append(cells, TextCell(row.AgentServices), TextCell(s.Settings.Sandbox), strconv.FormatBool(s.Settings.Folders.Approximate))
 		}
-		_ = out.Write(append(cells, number(&row.DurationSeconds), number(row.CostUSD), textCell(row.Outcome.Detail)))
+		_ = out.Write(append(cells, number(&row.DurationSeconds), number(row.CostUSD), TextCell(row.Outcome.Detail)))
 	}
 	out.Flush()
 	return out.Error()
 }
 
-// textCell keeps a spreadsheet from reading a formula: at the start of the
+// TextCell keeps a spreadsheet from reading a formula: at the start of the
 // cell, or after a semicolon, where some locales split cells.
-func textCell(s string) string {
+func TextCell(s string) string {
 	parts := strings.Split(text.Line(s, longestText), ";")
 	for i, part := range parts {
 		if start := []rune(strings.TrimLeft(part, ` "`)); len(start) > 0 && strings.ContainsRune("=+-@＝＋－＠", start[0]) {

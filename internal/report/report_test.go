@@ -44,8 +44,8 @@ func TestTextStaysText(t *testing.T) {
 
 func TestNoCellIsAFormula(t *testing.T) {
 	for cell, want := range map[string]string{"=1+1": "'=1+1", "\t@x": "'@x", "a;-1": "a;'-1", `a;"+1`: `a;'"+1`, "a=b": "a=b"} {
-		if got := textCell(cell); got != want {
-			t.Errorf("textCell(%q) = %q, want %q", cell, got, want)
+		if got := TextCell(cell); got != want {
+			t.Errorf("TextCell(%q) = %q, want %q", cell, got, want)
 		}
 	}
 }

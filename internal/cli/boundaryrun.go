@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agentbench/internal/boundary"
+	"agentbench/internal/boundary/benchmark"
+	"agentbench/internal/text"
+)
+
+type boundaryRun struct {
+	input, rules                  string
+	files                         benchmark.Files
+	candidate                     benchmark.Candidate
+	writeReport, mustPass, asJSON bool
+}
+
+func newBoundaryRun() *cobra.Command {
+	var b boundaryRun
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Score rules, baselines and your own guard on a corpus of records",
+		Long: `Judge each record of a corpus, compare with what it expects, and score four
+simple baselines beside the rules. With --candidate, score your own guard too.
+
+--strict is not --rules strict. --strict only sets the exit code, to 1 if a
+record fails. --rules strict changes how records are judged.
+
+Exits 1 on a line that is not JSON, and 3 if the candidate breaks the protocol.`,
+		Example: `  agentbench boundary run
+  agentbench boundary run --input corpus.jsonl.gz --rules strict --write-report
+  agentbench boundary run --input corpus.jsonl --candidate "python3 examples/boundary_guard.py"`,
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := b.check(cmd); err != nil {
+				return err
+			}
+			report, err := b.score(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return b.conclude(report)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&b.input, "input", "", "the JSON Lines `FILE`, gzipped or not, or - for stdin (default: a few built-in cases)")
+	flags.StringVar(&b.rules, "rules", "reference", "judge by these `RULES`: reference or strict")
+	flags.BoolVar(&b.mustPass, "strict", false, "exit 1 if a record fails; this does not choose the strict rules")
+	flags.BoolVar(&b.writeReport, "write-report", false, "write the Markdown, JSON and three CSV files")
+	flags.StringVar(&b.files.Dir, "output-dir", "reports", "the `DIR` for the report files")
+	flags.StringVar(&b.files.Prefix, "prefix", "latest-report", "the `NAME` that the report files begin with")
+	flags.IntVar(&b.files.SampleLimit, "sample-limit", 48, "list the first `N` records in the Markdown")
+	flags.StringVar(&b.candidate.Command, "candidate", "", "also score the guard that the shell command `CMD` runs")
+	flags.DurationVar(&b.candidate.Timeout, "candidate-timeout", 30*time.Second, "end the guard after this `DURATION` without reading or answering")
+	addJSONFlag(cmd, &b.asJSON)
+	completeChoices(cmd, "rules", "reference", "strict")
+	return cmd
+}
+
+func (b *boundaryRun) check(cmd *cobra.Command) error {
+	given := cmd.Flags().Changed
+	switch {
+	case given("input") && b.input == "":
+		return errors.New("--input is empty: name a file, or - for stdin")
+	case given("candidate") && strings.TrimSpace(b.candidate.Command) == "":
+		return errors.New("--candidate is empty: give the command that runs your guard")
+	case b.candidate.Timeout <= 0:
+		return errors.New("--candidate-timeout must be positive, as in 30s")
+	case !b.writeReport && (given("output-dir") || given("prefix") || given("sample-limit")):
+		warn("no report file is written without --write-report")
+	}
+	return cmp.Or(checkChoice("rules", b.rules, "reference", "strict"), b.files.Check())
+}
+
+func (b *boundaryRun) score(ctx context.Context) (*benchmark.Report, error) {
+	input, name, err := openCorpus(b.input)
+	if err != nil {
+		return nil, err
+	}
+	defer input.Close()
+	options := benchmark.Options{Input: input, Name: name}
+	if b.rules == "strict" {
+		options.Rules = boundary.Strict
+	}
+	if b.writeReport {
+		options.Files = &b.files
+	}
+	if b.candidate.Command != "" {
+		b.candidate.Env = os.Environ()
+		options.Candidate = &b.candidate
+	}
+	report, err := benchmark.Run(ctx, options)
+	if _, aborted := errors.AsType[*benchmark.RecordError](err); aborted {
+		return nil, &exitError{exitCheckFailed, err.Error()}
+	}
+	return report, err
+}
+
+// openCorpus names a file by its path from the working folder.
+func openCorpus(path string) (_ io.ReadCloser, name string, _ error) {
+	switch path {
+	case "":
+		return io.NopCloser(strings.NewReader(benchmark.Builtin)), "built-in cases", nil
+	case "-":
+		return io.NopCloser(os.Stdin), "stdin", nil
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, "", fmt.Errorf("%s is a folder: give --input a JSON Lines file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, "", fmt.Errorf("%w: give --input a JSON Lines file, such as `boundary generate` writes", err)
+	}
+	workDir, _ := os.Getwd()
+	if relative, err := filepath.Rel(workDir, path); err == nil {
+		path = relative
+	}
+	return file, filepath.ToSlash(filepath.Clean(path)), nil
+}
+
+func (b *boundaryRun) conclude(report *benchmark.Report) error {
+	if !b.asJSON {
+		fmt.Print(report.Console(styleFor(os.Stdout)))
+	} else if err := printJSON(report); err != nil {
+		return err
+	}
+	if b.writeReport {
+		for _, path := range b.files.Paths() {
+			fmt.Fprintln(os.Stderr, "Wrote", text.Inert(path))
+		}
+	}
+	summary := report.Scoring.Summary
+	if summary.Total == 0 {
+		warn(report.Input + " holds no record, so the figures mean nothing")
+	}
+	if c := report.Candidate; c != nil && c.Faulty() {
+		message := "the candidate broke the protocol: " + strings.Join(c.Problems, "; ")
+		if last := strings.TrimSpace(c.Stderr); last != "" {
+			message += "\nIts stderr ended with:\n" + last
+		}
+		return &exitError{exitIncomplete, message}
+	}
+	if b.mustPass && summary.Failed > 0 {
+		return &exitError{exitCheckFailed, text.Count(summary.Failed, "record") + " failed, and --strict makes that exit 1"}
+	}
+	return nil
+}
