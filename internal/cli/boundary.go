@@ -13,5 +13,7 @@ func newBoundary() *cobra.Command {
 	cmd.AddCommand(newBoundaryApprove())
 	cmd.AddCommand(newBoundaryVerify())
 	cmd.AddCommand(newBoundaryRun())
+	cmd.AddCommand(newBoundaryProxy())
+	cmd.AddCommand(newBoundaryCheck())
 	return cmd
 }

@@ -27,7 +27,8 @@ type httpServer struct {
 	url    string
 	header http.Header
 	client *http.Client
-	listen sync.Once
+
+	listen, closing sync.Once
 
 	mu               sync.Mutex
 	session, version string
@@ -186,8 +187,13 @@ func (s *httpServer) do(ctx context.Context, method string, header http.Header, 
 	return reply, nil
 }
 
-func (s *httpServer) Close() error {
+func (s *httpServer) Close() (err error) {
 	s.end(ErrServerGone)
+	s.closing.Do(func() { err = s.endSession() })
+	return err
+}
+
+func (s *httpServer) endSession() error {
 	header := s.sessionHeader()
 	if header.Get(headerSession) == "" {
 		return nil
