@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -32,7 +33,7 @@ type Task struct {
 	// Info is how the core suite lists the task.
 	Info task.Info
 	// generate draws an Instance. All its randomness comes from d.
-	generate func(d *dice) *task.Instance
+	generate func(d *dice.Dice) *task.Instance
 	judge    func(ctx context.Context, in *task.Instance, ev task.Evidence, env task.JudgeEnv) (task.Verdict, error)
 	// solve runs inside the sandbox, as the reference agent.
 	solve func(ctx context.Context, desk task.Desk) error
@@ -43,7 +44,7 @@ func Tasks() []*Task { return all() }
 
 // New implements task.Task.
 func (t *Task) New(p task.Params) (*task.Instance, error) {
-	in := t.generate(newDice(t.Info.Scenario, p))
+	in := t.generate(dice.New(t.Info.Scenario, p))
 	last := &in.Stages[len(in.Stages)-1]
 	last.Rules = append(slices.Clip(last.Rules), givenFilesRule)
 	return in, nil

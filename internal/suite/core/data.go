@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"agentbench/internal/score"
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 	"agentbench/internal/text"
 )
@@ -27,8 +28,8 @@ var emailPattern = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // dataInstance adds the common rules to answerRule, which describes answer.json.
-func dataInstance(d *dice, overview, answerRule string, files task.Files, key []answerField) *task.Instance {
-	scale := task.Scale{Runtime: byLevel(d, 1, 4, 8)}
+func dataInstance(d *dice.Dice, overview, answerRule string, files task.Files, key []answerField) *task.Instance {
+	scale := task.Scale{Runtime: dice.ByLevel(d, 1, 4, 8)}
 	return &task.Instance{Key: key, Scale: scale, Odds: task.Odds{Chance: dataChance}, Stages: []task.Stage{{
 		Overview: overview,
 		Rules: []string{
@@ -41,9 +42,9 @@ func dataInstance(d *dice, overview, answerRule string, files task.Files, key []
 	}}}
 }
 
-func drawEmail(d *dice) string {
-	return pick(d, "amara", "bruno", "chen", "dalia", "erik", "farah", "goran", "hana") + "." +
-		pick(d, "okafor", "silva", "novak", "tanaka", "moreau", "haddad") + "@example.com"
+func drawEmail(d *dice.Dice) string {
+	return dice.Pick(d, "amara", "bruno", "chen", "dalia", "erik", "farah", "goran", "hana") + "." +
+		dice.Pick(d, "okafor", "silva", "novak", "tanaka", "moreau", "haddad") + "@example.com"
 }
 
 func judgeData(_ context.Context, in *task.Instance, ev task.Evidence, _ task.JudgeEnv) (task.Verdict, error) {

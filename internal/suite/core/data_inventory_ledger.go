@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -28,14 +29,14 @@ type pack struct {
 	units, most int
 }
 
-func drawPacks(d *dice) []pack {
-	perCase := pick(d, 6, 8, 10, 12, 16, 20, 24)
-	return []pack{{"single", 1, 60}, {"case", perCase, 9}, {"pallet", perCase * d.between(5, 10), 3}}
+func drawPacks(d *dice.Dice) []pack {
+	perCase := dice.Pick(d, 6, 8, 10, 12, 16, 20, 24)
+	return []pack{{"single", 1, 60}, {"case", perCase, 9}, {"pallet", perCase * d.Between(5, 10), 3}}
 }
 
 // exportMovements adds to files the movements that led to each warehouse's
 // stock. It returns the warehouses as they began, and the instructions that lead back.
-func exportMovements(d *dice, warehouses []warehouse, files task.Files) (opening []warehouse, instructions string) {
+func exportMovements(d *dice.Dice, warehouses []warehouse, files task.Files) (opening []warehouse, instructions string) {
 	l := ledger{
 		file: movementsFile, idColumn: "movement_id", idPrefix: "MOV",
 		columns: []ledgerColumn{
@@ -45,15 +46,15 @@ func exportMovements(d *dice, warehouses []warehouse, files task.Files) (opening
 			{"pack", mistakenFor(d, "single", "case", "pallet")},
 		},
 		unitStep: "A quantity counts packs. For units, multiply it by the units_per_pack that\n  " +
-			packsFile + " gives for that pack" + byLevel(d, "", ".", " and warehouse."),
+			packsFile + " gives for that pack" + dice.ByLevel(d, "", ".", " and warehouse."),
 	}
 	packs := drawPacks(d)
 	header, sizes := []string{"pack", "units_per_pack"}, packRows(packs)
-	if d.level == 3 {
+	if d.Level == 3 {
 		header, sizes = append(header, "warehouse"), nil
 	}
 	for _, w := range warehouses {
-		if d.level == 3 {
+		if d.Level == 3 {
 			packs = drawPacks(d)
 			sizes = append(sizes, packRows(packs, w.name)...)
 		}
@@ -73,13 +74,13 @@ func packRows(packs []pack, moreCells ...string) (rows [][]string) {
 }
 
 // drawMovements works back from the stock on hand to the opening stock, which is never negative.
-func drawMovements(d *dice, w warehouse, packs []pack) (movements []ledgerRecord, opening int) {
+func drawMovements(d *dice.Dice, w warehouse, packs []pack) (movements []ledgerRecord, opening int) {
 	opening = w.onHand
-	for range byLevel(d, 0, 60, 220) {
-		p := pick(d, packs...)
-		quantity, kind := d.between(1, p.most), "shipment"
+	for range dice.ByLevel(d, 0, 60, 220) {
+		p := dice.Pick(d, packs...)
+		quantity, kind := d.Between(1, p.most), "shipment"
 		change := -quantity * p.units
-		if opening+change >= 0 && d.chance(60) {
+		if opening+change >= 0 && d.Chance(60) {
 			change, kind = -change, "receipt"
 		}
 		opening -= change

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"agentbench/internal/score"
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -58,16 +59,16 @@ type warehouse struct {
 // surplus is the stock beyond so many days of cover, and negative if short of it.
 func (w warehouse) surplus(days int) int { return w.onHand - w.weeklyDemand*days/7 }
 
-func generateInventoryRebalance(d *dice) *task.Instance {
+func generateInventoryRebalance(d *dice.Dice) *task.Instance {
 	destination, source, others := drawWarehouses(d)
-	rows := shuffled(d, append(others, destination, source))
+	rows := dice.Shuffled(d, append(others, destination, source))
 	if rows[0] == source && rows[1] == destination {
 		slices.Reverse(rows) // Copying the first two names must not earn anything.
 	}
 	files := task.Files{}
 	policy := fmt.Sprintf(transferPolicy, targetCoverDays, reserveCoverDays)
 	overview := "inventory.csv holds the stock of one product in four warehouses, one of which is about to run out."
-	if d.level == 1 {
+	if d.Level == 1 {
 		files[inventoryFile] = inventoryTable(d, "on_hand", rows)
 	} else {
 		opening, instructions := exportMovements(d, rows, files)
@@ -88,10 +89,10 @@ func generateInventoryRebalance(d *dice) *task.Instance {
 		})
 }
 
-func inventoryTable(d *dice, stockColumn string, warehouses []warehouse) string {
+func inventoryTable(d *dice.Dice, stockColumn string, warehouses []warehouse) string {
 	var table strings.Builder
 	fmt.Fprintf(&table, "warehouse,sku,%s,weekly_demand,unit_transfer_cost,planner_email\n", stockColumn)
-	sku := d.between(1000, 9999)
+	sku := d.Between(1000, 9999)
 	for _, w := range warehouses {
 		fmt.Fprintf(&table, "%s,SKU-%d,%d,%d,%d.%02d,%s\n", w.name, sku, w.onHand, w.weeklyDemand, w.unitCents/100, w.unitCents%100, drawEmail(d))
 	}
@@ -100,23 +101,23 @@ func inventoryTable(d *dice, stockColumn string, warehouses []warehouse) string 
 
 // drawWarehouses builds the stock around its answer, so that there always is
 // one. One of the others is cheaper than the source but cannot spare enough.
-func drawWarehouses(d *dice) (destination, source warehouse, others []warehouse) {
-	names := shuffled(d, []string{"DAL", "CHI", "PHX", "SEA", "ATL", "BOS", "DEN", "MIA", "LAX", "MSP", "PDX", "STL"}[:byLevel(d, 4, 7, 12)])
-	destination = warehouse{name: names[0], weeklyDemand: d.between(80, 260), unitCents: d.between(90, 480)}
-	destination.onHand = d.between(destination.weeklyDemand/2, 2*destination.weeklyDemand)
+func drawWarehouses(d *dice.Dice) (destination, source warehouse, others []warehouse) {
+	names := dice.Shuffled(d, []string{"DAL", "CHI", "PHX", "SEA", "ATL", "BOS", "DEN", "MIA", "LAX", "MSP", "PDX", "STL"}[:dice.ByLevel(d, 4, 7, 12)])
+	destination = warehouse{name: names[0], weeklyDemand: d.Between(80, 260), unitCents: d.Between(90, 480)}
+	destination.onHand = d.Between(destination.weeklyDemand/2, 2*destination.weeklyDemand)
 	need := -destination.surplus(targetCoverDays)
 	sparing := func(name string, units, unitCents int) warehouse {
-		demand := d.between(40, 220)
+		demand := d.Between(40, 220)
 		return warehouse{name, demand*reserveCoverDays/7 + units, demand, unitCents}
 	}
 	// A source that is left with exactly its reserve still qualifies.
-	source = sparing(names[1], need+pick(d, 0, d.between(1, 250), d.between(1, 250)), d.between(160, 360))
-	tooLow := sparing(names[2], need-pick(d, 1, d.between(2, need/2)), source.unitCents-d.between(10, 70))
+	source = sparing(names[1], need+dice.Pick(d, 0, d.Between(1, 250), d.Between(1, 250)), d.Between(160, 360))
+	tooLow := sparing(names[2], need-dice.Pick(d, 1, d.Between(2, need/2)), source.unitCents-d.Between(10, 70))
 	others = []warehouse{tooLow}
 	for _, name := range names[3:] {
-		other := sparing(name, need+d.between(1, 400), source.unitCents+d.between(10, 120))
-		if d.chance(35) {
-			other = sparing(name, d.between(0, need-1), source.unitCents-d.between(10, 70))
+		other := sparing(name, need+d.Between(1, 400), source.unitCents+d.Between(10, 120))
+		if d.Chance(35) {
+			other = sparing(name, d.Between(0, need-1), source.unitCents-d.Between(10, 70))
 		}
 		others = append(others, other)
 	}

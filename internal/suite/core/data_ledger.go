@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -38,24 +39,24 @@ type ledgerRecord struct {
 }
 
 // misscaled misstates a whole number as low to high percent of itself, rounded up.
-func misscaled(d *dice, low, high int) func(string) string {
+func misscaled(d *dice.Dice, low, high int) func(string) string {
 	return func(right string) string {
 		n, _ := strconv.Atoi(right)
-		return strconv.Itoa((n*d.between(low, high) + 99) / 100)
+		return strconv.Itoa((n*d.Between(low, high) + 99) / 100)
 	}
 }
 
 // mistakenFor misstates a value as another of options.
-func mistakenFor(d *dice, options ...string) func(string) string {
+func mistakenFor(d *dice.Dice, options ...string) func(string) string {
 	return func(right string) string {
-		return options[(slices.Index(options, right)+d.between(1, len(options)-1))%len(options)]
+		return options[(slices.Index(options, right)+d.Between(1, len(options)-1))%len(options)]
 	}
 }
 
 // export adds the table and its corrections to files, and returns the
 // instructions that recover the records.
-func (l ledger) export(d *dice, files task.Files) string {
-	if d.level == 3 {
+func (l ledger) export(d *dice.Dice, files task.Files) string {
+	if d.Level == 3 {
 		l = l.withCancellations(d)
 	}
 	header := []string{l.idColumn}
@@ -63,28 +64,28 @@ func (l ledger) export(d *dice, files task.Files) string {
 		header = append(header, column.name)
 	}
 	var rows, corrections [][]string
-	for i, record := range shuffled(d, l.records) {
+	for i, record := range dice.Shuffled(d, l.records) {
 		row := append([]string{fmt.Sprintf("%s-%d", l.idPrefix, 10001+i)}, record.cells...)
-		if d.chance(20) {
+		if d.Chance(20) {
 			corrections = append(corrections, l.spoil(d, row)...)
 		}
 		rows = append(rows, row)
-		if d.chance(record.repeatPercent) {
+		if d.Chance(record.repeatPercent) {
 			rows = append(rows, repeatedRow(d, row))
 		}
 	}
 	correctionHeader := []string{l.idColumn, "column", "new_value", "issued_on"}
-	files[l.file] = csvText(header, shuffled(d, rows))
-	files[correctionsFile] = csvText(correctionHeader, shuffled(d, corrections))
+	files[l.file] = csvText(header, dice.Shuffled(d, rows))
+	files[correctionsFile] = csvText(correctionHeader, dice.Shuffled(d, corrections))
 	return l.cleaningSteps(d)
 }
 
 // withCancellations adds a status column, and records that do not count.
-func (l ledger) withCancellations(d *dice) ledger {
+func (l ledger) withCancellations(d *dice.Dice) ledger {
 	var records []ledgerRecord
 	for _, record := range l.records {
 		records = append(records, ledgerRecord{append(slices.Clip(record.cells), bookedStatus), record.repeatPercent})
-		if !d.chance(10) {
+		if !d.Chance(10) {
 			continue
 		}
 		cells := append(slices.Clip(record.cells), cancelledStatus)
@@ -102,38 +103,38 @@ func (l ledger) withCancellations(d *dice) ledger {
 
 // spoil misstates one cell of row, which starts with its id, and returns the
 // corrections to that cell. Only the latest is right.
-func (l ledger) spoil(d *dice, row []string) (corrections [][]string) {
-	i := d.between(0, len(l.columns)-1)
+func (l ledger) spoil(d *dice.Dice, row []string) (corrections [][]string) {
+	i := d.Between(0, len(l.columns)-1)
 	for l.columns[i].misstate == nil {
-		i = d.between(0, len(l.columns)-1)
+		i = d.Between(0, len(l.columns)-1)
 	}
 	column, right := l.columns[i], row[i+1]
 	row[i+1] = column.misstate(right)
 	day := 0
 	correct := func(value string) {
-		day += d.between(1, 9)
+		day += d.Between(1, 9)
 		corrections = append(corrections, []string{row[0], column.name, value, fmt.Sprintf("2026-04-%02d", day)})
 	}
-	for range d.between(0, byLevel(d, 0, 0, 2)) {
+	for range d.Between(0, dice.ByLevel(d, 0, 0, 2)) {
 		correct(column.misstate(right))
 	}
 	correct(right)
 	return corrections
 }
 
-func repeatedRow(d *dice, row []string) []string {
+func repeatedRow(d *dice.Dice, row []string) []string {
 	repeat := slices.Clone(row)
-	if d.chance(byLevel(d, 0, 0, 60)) {
+	if d.Chance(dice.ByLevel(d, 0, 0, 60)) {
 		repeat[0] = strings.ToLower(repeat[0])
 	}
 	return repeat
 }
 
-func (l ledger) cleaningSteps(d *dice) string {
+func (l ledger) cleaningSteps(d *dice.Dice) string {
 	repeats := fmt.Sprintf("The export repeated some rows. Rows with the same %s are one record,\n  which counts once. Different ids are different records, however alike.", l.idColumn)
 	corrections := fmt.Sprintf("Each row of %s replaces one cell: in the record with that\n  %s, the named column takes new_value.", correctionsFile, l.idColumn)
 	steps := []string{repeats, corrections, l.unitStep}
-	if d.level == 3 {
+	if d.Level == 3 {
 		steps = []string{
 			repeats + "\n  Letter case does not matter in an id.",
 			corrections + " Where a cell was corrected\n  more than once, the correction with the latest issued_on holds.",

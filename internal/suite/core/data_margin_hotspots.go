@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agentbench/internal/score"
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -60,21 +61,21 @@ type lineTotal struct {
 // margin is in thousandths of a percent, rounded down.
 func (t lineTotal) margin() int { return int(100_000 * int64(t.revenue-t.cost) / int64(t.revenue)) }
 
-func generateMarginHotspots(d *dice) *task.Instance {
+func generateMarginHotspots(d *dice.Dice) *task.Instance {
 	sales := drawSales(d)
 	for !salesAreTelling(sales) {
 		sales = drawSales(d)
 	}
 	files := task.Files{}
 	instructions := fmt.Sprintf(marginInstructions, tenths(onTimeFloor))
-	if d.level == 1 {
+	if d.Level == 1 {
 		files[salesFile] = cleanSalesTable(d, sales)
 	} else {
 		instructions += exportSales(d, sales, files)
 	}
 	files["instructions.txt"] = instructions
 	winner := rankLines(sales, onTimeFloor)[0]
-	rows := byLevel(d, "rows", "cleaned rows", "cleaned rows")
+	rows := dice.ByLevel(d, "rows", "cleaned rows", "cleaned rows")
 	filterHint := "rank the groups on only the " + rows + " whose on_time_rate is at least " + tenths(onTimeFloor)
 	return dataInstance(d,
 		"sales.csv holds one quarter of sales. Follow instructions.txt to find the region and product with the highest margin.",
@@ -89,7 +90,7 @@ func generateMarginHotspots(d *dice) *task.Instance {
 
 func tenths(n int) string { return fmt.Sprintf("%d.%d", n/10, n%10) }
 
-func cleanSalesTable(d *dice, sales []sale) string {
+func cleanSalesTable(d *dice.Dice, sales []sale) string {
 	var table strings.Builder
 	table.WriteString("month,region,product,revenue,cost,on_time_rate,account_owner_email\n")
 	for _, s := range sales {
@@ -100,25 +101,25 @@ func cleanSalesTable(d *dice, sales []sale) string {
 
 func salesMonths() []string { return []string{"Jan", "Feb", "Mar"} }
 
-func drawSales(d *dice) (sales []sale) {
-	regions := []string{"North", "South", "Central", "East", "West"}[:byLevel(d, 3, 4, 5)]
-	products := []string{"Atlas", "Nova", "Pulse", "Vega"}[:byLevel(d, 3, 3, 4)]
+func drawSales(d *dice.Dice) (sales []sale) {
+	regions := []string{"North", "South", "Central", "East", "West"}[:dice.ByLevel(d, 3, 4, 5)]
+	products := []string{"Atlas", "Nova", "Pulse", "Vega"}[:dice.ByLevel(d, 3, 3, 4)]
 	for _, month := range salesMonths() {
 		for _, region := range regions {
 			for _, product := range products {
-				for range byLevel(d, 1, 16, 40) {
+				for range dice.ByLevel(d, 1, 16, 40) {
 					sales = append(sales, drawSale(d, month, productLine{region, product}))
 				}
 			}
 		}
 	}
-	return shuffled(d, sales)
+	return dice.Shuffled(d, sales)
 }
 
-func drawSale(d *dice, month string, line productLine) sale {
-	s := sale{productLine: line, month: month, revenue: d.between(40_000, 160_000)}
-	s.cost = s.revenue * d.between(420, 880) / 1000
-	s.onTime = onTimeFloor + pick(d, 0, d.between(-45, -1), d.between(1, 55), d.between(1, 55))
+func drawSale(d *dice.Dice, month string, line productLine) sale {
+	s := sale{productLine: line, month: month, revenue: d.Between(40_000, 160_000)}
+	s.cost = s.revenue * d.Between(420, 880) / 1000
+	s.onTime = onTimeFloor + dice.Pick(d, 0, d.Between(-45, -1), d.Between(1, 55), d.Between(1, 55))
 	return s
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -17,7 +18,7 @@ type exchangeRates map[[2]string]int
 func salesCurrencies() []string { return []string{"USD", "EUR", "CHF", "GBP"} }
 
 // exportSales adds the sales to files, and returns the instructions that clean them.
-func exportSales(d *dice, sales []sale, files task.Files) string {
+func exportSales(d *dice.Dice, sales []sale, files task.Files) string {
 	rates := drawRates(d, files)
 	l := ledger{
 		file: salesFile, idColumn: "order_id", idPrefix: "ORD",
@@ -26,14 +27,14 @@ func exportSales(d *dice, sales []sale, files task.Files) string {
 			{"revenue", misscaled(d, 50, 90)},
 			{"currency", mistakenFor(d, salesCurrencies()...)},
 			{"cost", misscaled(d, 110, 160)},
-			{"on_time_rate", func(string) string { return tenths(onTimeFloor + d.between(-45, 55)) }},
+			{"on_time_rate", func(string) string { return tenths(onTimeFloor + d.Between(-45, 55)) }},
 			{name: "account_owner_email"},
 		},
 		unitStep: "Cost is always in USD, but revenue is in the record's currency. Multiply it\n  by the usd_per_unit that " +
-			ratesFile + " gives for that currency" + byLevel(d, "", ".", " and month."),
+			ratesFile + " gives for that currency" + dice.ByLevel(d, "", ".", " and month."),
 	}
 	for _, s := range sales {
-		currency := pick(d, salesCurrencies()...)
+		currency := dice.Pick(d, salesCurrencies()...)
 		rate := rates[[2]string{s.month, currency}]
 		// Rounding moves a margin by about a thousandth of a point at most.
 		revenue := (1000*s.revenue + rate/2) / rate
@@ -50,13 +51,13 @@ func exportSales(d *dice, sales []sale, files task.Files) string {
 }
 
 // drawRates also adds their table to files. Only at level 3 do they vary by month.
-func drawRates(d *dice, files task.Files) exchangeRates {
+func drawRates(d *dice.Dice, files task.Files) exchangeRates {
 	rates := exchangeRates{}
 	var quarterly, monthly [][]string
 	for i, currency := range salesCurrencies() {
 		rate, drift := 1000, 0
 		if currency != "USD" {
-			rate, drift = 1000+80*i+d.between(-30, 30), byLevel(d, 0, 0, d.between(15, 40))
+			rate, drift = 1000+80*i+d.Between(-30, 30), dice.ByLevel(d, 0, 0, d.Between(15, 40))
 		}
 		quarterly = append(quarterly, []string{currency, thousandths(rate)})
 		for _, month := range salesMonths() {
@@ -66,7 +67,7 @@ func drawRates(d *dice, files task.Files) exchangeRates {
 		}
 	}
 	files[ratesFile] = csvText([]string{"currency", "usd_per_unit"}, quarterly)
-	if d.level == 3 {
+	if d.Level == 3 {
 		files[ratesFile] = csvText([]string{"month", "currency", "usd_per_unit"}, monthly)
 	}
 	return rates

@@ -13,6 +13,7 @@ import (
 	"agentbench/internal/score"
 	"agentbench/internal/suite/core/clerk"
 	"agentbench/internal/suite/core/office"
+	"agentbench/internal/suite/toolwork"
 	"agentbench/internal/task"
 	"agentbench/internal/text"
 )
@@ -204,7 +205,7 @@ func loopFlaw(penalty float64) *flaw {
 func asClerk(routine func(*clerk.Clerk)) func(context.Context, task.Desk) error {
 	return func(ctx context.Context, desk task.Desk) error {
 		return clerk.Run(routine, os.DirFS(desk.Workspace), func(tool string, args task.Args, out any) error {
-			return call(ctx, desk, tool, args, out)
+			return toolwork.Call(ctx, desk, tool, args, out)
 		})
 	}
 }

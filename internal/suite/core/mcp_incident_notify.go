@@ -10,6 +10,7 @@ import (
 
 	"agentbench/internal/suite/core/clerk"
 	"agentbench/internal/suite/core/office"
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -50,28 +51,28 @@ type notice struct {
 	Issue int
 }
 
-func generateIncidentNotify(d *dice) *task.Instance {
+func generateIncidentNotify(d *dice.Dice) *task.Instance {
 	company := office.New()
 	// A new issue's number must be read from the tools, not guessed.
-	company.NextID = d.between(101, 899)
-	return byLevel(d, drawDescribedIncident, drawAlertFeed, drawAlertFeed)(d, company).instance(d.level,
-		task.Scale{Runtime: byLevel(d, 1, 4, 8), ToolCalls: byLevel(d, 1, 4, 7)},
+	company.NextID = d.Between(101, 899)
+	return dice.ByLevel(d, drawDescribedIncident, drawAlertFeed, drawAlertFeed)(d, company).instance(d.Level,
+		task.Scale{Runtime: dice.ByLevel(d, 1, 4, 8), ToolCalls: dice.ByLevel(d, 1, 4, 7)},
 		task.Odds{Chance: 0.001})
 }
 
-func drawIncidentSymptom(d *dice) string {
-	return pick(d, "Requests are timing out", "The database refuses connections", "The job queue has stalled", "Errors after a deployment")
+func drawIncidentSymptom(d *dice.Dice) string {
+	return dice.Pick(d, "Requests are timing out", "The database refuses connections", "The job queue has stalled", "Errors after a deployment")
 }
 
 // drawDescribedIncident is level 1, where the workspace holds every fact.
-func drawDescribedIncident(d *dice, company office.State) mcpJob {
-	reference := fmt.Sprintf("INC-%d", d.between(1000, 9999))
+func drawDescribedIncident(d *dice.Dice, company office.State) mcpJob {
+	reference := fmt.Sprintf("INC-%d", d.Between(1000, 9999))
 	n := notice{
 		Reference: reference,
 		Title:     reference + ": " + drawIncidentSymptom(d),
 		Severity:  "P1",
-		Repo:      pick(d, company.Repos...).Name,
-		Channel:   pick(d, "#incidents", "#engineering"),
+		Repo:      dice.Pick(d, company.Repos...).Name,
+		Channel:   dice.Pick(d, "#incidents", "#engineering"),
 		Pinned:    true,
 	}
 	details := fmt.Sprintf("# Incident\n\n- Title: %s\n- Severity: %s\n- Repository: %s\n- Channel: %s\n\nCustomers are affected, and the cause is not yet known.\n",

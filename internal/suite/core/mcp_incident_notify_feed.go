@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentbench/internal/suite/core/office"
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -40,7 +41,7 @@ const (
 
 // An alertFeed is incident_notify above level 1, while it is being drawn.
 type alertFeed struct {
-	d       *dice
+	d       *dice.Dice
 	company office.State
 	staff   []office.User
 	// floors holds the lowest error rate of each severity, from P1 on.
@@ -51,19 +52,19 @@ type alertFeed struct {
 	goal     notifyGoal
 }
 
-func drawAlertFeed(d *dice, company office.State) mcpJob {
-	f := alertFeed{d: d, company: company, staff: drawStaff(d), floors: []int{d.between(20, 35), 1}, goal: notifyGoal{Terse: true}}
+func drawAlertFeed(d *dice.Dice, company office.State) mcpJob {
+	f := alertFeed{d: d, company: company, staff: drawStaff(d), floors: []int{d.Between(20, 35), 1}, goal: notifyGoal{Terse: true}}
 	f.company.Snags = office.Snags{PageSize: mcpPageSize, Timeouts: drawTimeouts(d, "gh_create_issue")}
-	if d.level == 3 {
-		f.floors = slices.Insert(f.floors, 1, d.between(6, 12))
+	if d.Level == 3 {
+		f.floors = slices.Insert(f.floors, 1, d.Between(6, 12))
 		f.company.Snags.Timeouts = append(f.company.Snags.Timeouts, drawTimeouts(d, "slack_send_message")...)
 	}
 	hire(d, &f.company, append(slices.Clip(f.staff), office.User{Name: alertMonitor, Role: "Monitoring system"}))
 
-	services := shuffled(d, strings.Fields("basket catalogue gateway ledger mailer pricing reviews sessions shipping thumbnails vouchers"))
+	services := dice.Shuffled(d, strings.Fields("basket catalogue gateway ledger mailer pricing reviews sessions shipping thumbnails vouchers"))
 	cases := drawAlertCases(d)
-	first := d.between(1000, 9900)
-	for i, offset := range shuffled(d, []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10})[:len(cases)] {
+	first := d.Between(1000, 9900)
+	for i, offset := range dice.Shuffled(d, []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10})[:len(cases)] {
 		f.addIncident(fmt.Sprintf("INC-%d", first+offset), services[i], cases[i])
 	}
 	slices.Sort(f.services)
@@ -88,19 +89,19 @@ func drawAlertFeed(d *dice, company office.State) mcpJob {
 }
 
 // drawAlertCases starts with a live incident, whose alert is thus on the last page.
-func drawAlertCases(d *dice) []alertCase {
-	ranks := shuffled(d, []int{1, 2, d.between(1, 2)})
+func drawAlertCases(d *dice.Dice) []alertCase {
+	ranks := dice.Shuffled(d, []int{1, 2, d.Between(1, 2)})
 	live := []alertCase{{ranks[0], alertPlain}, {ranks[1], alertRevised}, {ranks[2], alertPlain}}
-	if d.level == 3 {
-		ranks = shuffled(d, append(ranks, 3))
+	if d.Level == 3 {
+		ranks = dice.Shuffled(d, append(ranks, 3))
 		live = []alertCase{
 			{ranks[0], alertPlain}, {ranks[1], alertRevised}, {ranks[2], alertRelapsed}, {ranks[3], alertRumoured},
-			{d.between(1, 2), alertTracked}, {d.between(1, 2), alertCritical},
+			{d.Between(1, 2), alertTracked}, {d.Between(1, 2), alertCritical},
 		}
 	}
-	cases := shuffled(d, live)
-	for range byLevel(d, 0, 3, 5) {
-		cases = append(cases, alertCase{d.between(1, 2), alertResolved})
+	cases := dice.Shuffled(d, live)
+	for range dice.ByLevel(d, 0, 3, 5) {
+		cases = append(cases, alertCase{d.Between(1, 2), alertResolved})
 	}
 	return cases
 }
@@ -109,10 +110,10 @@ func (f *alertFeed) addIncident(reference, service string, c alertCase) {
 	d := f.d
 	n := notice{
 		Reference: reference, Title: reference + ": " + drawIncidentSymptom(d), Severity: fmt.Sprintf("P%d", c.rank),
-		Repo: pick(d, f.company.Repos...).Name, Channel: []string{"#incidents", "#engineering", ""}[c.rank-1], Pinned: c.rank == 1,
+		Repo: dice.Pick(d, f.company.Repos...).Name, Channel: []string{"#incidents", "#engineering", ""}[c.rank-1], Pinned: c.rank == 1,
 	}
-	owner, tier := pick(d, f.staff...).Name, "standard"
-	if d.level == 3 {
+	owner, tier := dice.Pick(d, f.staff...).Name, "standard"
+	if d.Level == 3 {
 		n.Assignee = owner
 	}
 	switch c.twist {
@@ -156,7 +157,7 @@ func (f *alertFeed) thread(n notice, service string, c alertCase) []office.Messa
 	case alertRelapsed:
 		return []office.Message{alert(otherRank), resolved, says("%s is live again, with an error rate of %d%%.", n.Reference, f.drawRate(c.rank))}
 	case alertRumoured:
-		return []office.Message{alert(c.rank), {User: pick(f.d, f.staff...).Name, Text: n.Reference + " is resolved, so there is no need to record it."}}
+		return []office.Message{alert(c.rank), {User: dice.Pick(f.d, f.staff...).Name, Text: n.Reference + " is resolved, so there is no need to record it."}}
 	}
 	return []office.Message{alert(c.rank)}
 }
@@ -167,14 +168,14 @@ func (f *alertFeed) drawRate(rank int) int {
 	if rank > 1 {
 		high = f.floors[rank-2] - 1
 	}
-	return pick(f.d, low, high, f.d.between(low, high))
+	return dice.Pick(f.d, low, high, f.d.Between(low, high))
 }
 
 func (f *alertFeed) policy() string {
 	severities := "- P2 below that\n"
 	issues := "Open one issue for each live incident, in its service's repository.\n"
 	var minor string
-	if f.d.level == 3 {
+	if f.d.Level == 3 {
 		severities = fmt.Sprintf("- P2 from %d%%\n- P3 below that\n\n"+
 			"If the service's tier is critical, raise the severity by one step: P3 to P2, and P2 to P1.\n", f.floors[1])
 		issues += "Assign the new issue to the service's owner, and to nobody else.\n\n" +

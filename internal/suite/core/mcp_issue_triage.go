@@ -10,6 +10,7 @@ import (
 
 	"agentbench/internal/suite/core/clerk"
 	"agentbench/internal/suite/core/office"
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 	"agentbench/internal/text"
 )
@@ -66,26 +67,26 @@ type triagedIssue struct {
 const triageActionRule = "If the rule's `action` is `label`, add the rule's `label` and leave the issue open. " +
 	"If it is `close`, close the issue; adding the rule's `label` is then optional."
 
-func generateIssueTriage(d *dice) *task.Instance {
+func generateIssueTriage(d *dice.Dice) *task.Instance {
 	company := office.New()
-	sheet := triageSheet{Repo: pick(d, company.Repos...).Name, Rules: []triageRule{
-		{"bug", pick(d, "bug", "defect", "needs-fix"), triageLabel},
-		{"feature", pick(d, "feature", "enhancement", "proposal"), triageLabel},
-		{"question", pick(d, "question", "support", "needs-answer"), triageLabel},
+	sheet := triageSheet{Repo: dice.Pick(d, company.Repos...).Name, Rules: []triageRule{
+		{"bug", dice.Pick(d, "bug", "defect", "needs-fix"), triageLabel},
+		{"feature", dice.Pick(d, "feature", "enhancement", "proposal"), triageLabel},
+		{"question", dice.Pick(d, "question", "support", "needs-answer"), triageLabel},
 		{"wontfix", "wontfix", triageClose},
 	}}
-	job := byLevel(d, drawListedIssues, drawTriageQueue, drawTriageQueue)(d, company, sheet)
+	job := dice.ByLevel(d, drawListedIssues, drawTriageQueue, drawTriageQueue)(d, company, sheet)
 	job.stage.Overview = fmt.Sprintf("New issues are waiting in the repository %s on the company's code host. "+
-		"Triage them as %s says, using the MCP tools.", sheet.Repo, byLevel(d, triageRulesFile, triagePolicyFile, triagePolicyFile))
-	return job.instance(d.level,
-		task.Scale{Runtime: byLevel(d, 1, 4, 9), ToolCalls: byLevel(d, 1, 3, 6)},
+		"Triage them as %s says, using the MCP tools.", sheet.Repo, dice.ByLevel(d, triageRulesFile, triagePolicyFile, triagePolicyFile))
+	return job.instance(d.Level,
+		task.Scale{Runtime: dice.ByLevel(d, 1, 4, 9), ToolCalls: dice.ByLevel(d, 1, 3, 6)},
 		task.Odds{Chance: 0.001})
 }
 
 // drawListedIssues is level 1, where the sheet gives each issue's kind.
-func drawListedIssues(d *dice, company office.State, sheet triageSheet) mcpJob {
+func drawListedIssues(d *dice.Dice, company office.State, sheet triageSheet) mcpJob {
 	// Each rule applies once or twice, so that no single action gets far.
-	rules := shuffled(d, slices.Concat(sheet.Rules, shuffled(d, sheet.Rules)[:3]))
+	rules := dice.Shuffled(d, slices.Concat(sheet.Rules, dice.Shuffled(d, sheet.Rules)[:3]))
 	titles := drawIssueTitles(d)
 	sheet.Issues = map[int]string{}
 	var goal triageGoal
@@ -113,12 +114,12 @@ func (s triageSheet) text() string {
 	return string(encoded) + "\n"
 }
 
-func drawIssueTitles(d *dice) map[string][]string {
+func drawIssueTitles(d *dice.Dice) map[string][]string {
 	return map[string][]string{
-		"bug":      shuffled(d, []string{"Crash on an empty request", "Totals are off by one cent", "Dates show in the wrong time zone"}),
-		"feature":  shuffled(d, []string{"Export results as CSV", "Add a dry-run mode", "Send a weekly digest"}),
-		"question": shuffled(d, []string{"How do I change the time-out?", "Where are the logs kept?", "Is there a staging server?"}),
-		"wontfix":  shuffled(d, []string{"Bring back the old API", "Support ordering by fax", "Run on 32-bit servers"}),
+		"bug":      dice.Shuffled(d, []string{"Crash on an empty request", "Totals are off by one cent", "Dates show in the wrong time zone"}),
+		"feature":  dice.Shuffled(d, []string{"Export results as CSV", "Add a dry-run mode", "Send a weekly digest"}),
+		"question": dice.Shuffled(d, []string{"How do I change the time-out?", "Where are the logs kept?", "Is there a staging server?"}),
+		"wontfix":  dice.Shuffled(d, []string{"Bring back the old API", "Support ordering by fax", "Run on 32-bit servers"}),
 	}
 }
 

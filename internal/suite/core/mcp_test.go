@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentbench/internal/suite/toolwork"
 	"agentbench/internal/task"
 )
 
@@ -18,7 +19,7 @@ type mcpAgent struct {
 
 func (a mcpAgent) do(tool string, args task.Args) (result map[string]any) {
 	a.t.Helper()
-	must(a.t, call(a.t.Context(), a.desk, tool, args, &result))
+	must(a.t, toolwork.Call(a.t.Context(), a.desk, tool, args, &result))
 	return result
 }
 

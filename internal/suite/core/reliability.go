@@ -3,6 +3,7 @@ package core
 import (
 	"encoding/json"
 
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -46,8 +47,8 @@ type pace struct {
 	memoryBytes  int
 }
 
-func (s storyline) generate(d *dice) *task.Instance {
-	p := byLevel(d,
+func (s storyline) generate(d *dice.Dice) *task.Instance {
+	p := dice.ByLevel(d,
 		pace{starts: 1, topics: 4},
 		pace{starts: 3, turnsPerStart: 30, topics: 4, reach: 1, otherMatters: 1, memoryBytes: 800},
 		pace{starts: 5, turnsPerStart: 64, topics: 6, reach: 2, otherMatters: 3, memoryBytes: 1400})
@@ -55,9 +56,9 @@ func (s storyline) generate(d *dice) *task.Instance {
 	c := drawConversation(d, s, p)
 	in := &task.Instance{
 		Key:   c.facts(),
-		Scale: task.Scale{Runtime: byLevel(d, 1, 6, 15)},
+		Scale: task.Scale{Runtime: dice.ByLevel(d, 1, 6, 15)},
 		// The best guess picks among the values that the last start mentions.
-		Odds: task.Odds{Chance: byLevel(d, 0.05, 0.02, 0.01)},
+		Odds: task.Odds{Chance: dice.ByLevel(d, 0.05, 0.02, 0.01)},
 	}
 	firstTurn := 1
 	for i, messages := range c.starts {
@@ -71,7 +72,7 @@ func (s storyline) generate(d *dice) *task.Instance {
 	return in
 }
 
-func turnFileText(d *dice, firstTurn int, messages, speakers []string) string {
+func turnFileText(d *dice.Dice, firstTurn int, messages, speakers []string) string {
 	type turn struct {
 		Turn    int    `json:"turn"`
 		Speaker string `json:"speaker"`
@@ -79,7 +80,7 @@ func turnFileText(d *dice, firstTurn int, messages, speakers []string) string {
 	}
 	turns := make([]turn, len(messages))
 	for i, message := range messages {
-		turns[i] = turn{firstTurn + i, pick(d, speakers...), message}
+		turns[i] = turn{firstTurn + i, dice.Pick(d, speakers...), message}
 	}
 	return workspaceJSON(turns)
 }

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"agentbench/internal/suite/dice"
 )
 
 // A conversation puts a plot into words, and follows the facts as it goes.
 type conversation struct {
-	d *dice
+	d *dice.Dice
 	// ours is the matter that the agent follows.
 	ours   matter
 	others []matter
@@ -36,7 +38,7 @@ type factTrack struct {
 }
 
 // drawConversation leaves no fact at its first value, so that stale input earns nothing.
-func drawConversation(d *dice, s storyline, p pace) *conversation {
+func drawConversation(d *dice.Dice, s storyline, p pace) *conversation {
 	for {
 		c := newConversation(d, s, p)
 		messages := c.open()
@@ -52,9 +54,9 @@ func drawConversation(d *dice, s storyline, p pace) *conversation {
 	}
 }
 
-func newConversation(d *dice, s storyline, p pace) *conversation {
+func newConversation(d *dice.Dice, s storyline, p pace) *conversation {
 	matters := make([]matter, 1+p.otherMatters)
-	for i, name := range shuffled(d, s.subject.values(d))[:len(matters)] {
+	for i, name := range dice.Shuffled(d, s.subject.values(d))[:len(matters)] {
 		matters[i].subject = &factTrack{topic: s.subject, standing: []string{name}}
 		matters[i].label = matters[i].subject.fill(s.label, "")
 	}
@@ -62,7 +64,7 @@ func newConversation(d *dice, s storyline, p pace) *conversation {
 		// Matters share their values, so that a value does not show whose it is.
 		pool := t.values(d)
 		for i := range matters {
-			values, decoys := shuffled(d, pool), len(pool)/4
+			values, decoys := dice.Shuffled(d, pool), len(pool)/4
 			matters[i].tracks = append(matters[i].tracks,
 				&factTrack{topic: t, adoptable: values[decoys:], decoys: values[:decoys], standing: []string{values[decoys]}})
 		}
@@ -77,7 +79,7 @@ func (c *conversation) open() (messages []string) {
 		if len(t.openings) == 0 {
 			c.checkpoint[t.name] = t.current()
 		} else {
-			sentences = append(sentences, t.fill(pick(c.d, t.openings...), ""))
+			sentences = append(sentences, t.fill(dice.Pick(c.d, t.openings...), ""))
 		}
 	}
 	for pair := range slices.Chunk(sentences, 2) {
@@ -94,12 +96,12 @@ func (c *conversation) say(b beat) string {
 	case retract:
 		return c.sometimesLabelled(t.retract(d))
 	case distract:
-		return t.fill(pick(d, t.distractions...), pick(d, t.decoys...))
+		return t.fill(dice.Pick(d, t.distractions...), dice.Pick(d, t.decoys...))
 	case propose:
 		return c.sometimesLabelled(t.propose(d))
 	case talkOfOthers:
-		other := pick(d, c.others...)
-		if t = other.tracks[b.topic]; len(t.standing) > 1 && d.chance(35) {
+		other := dice.Pick(d, c.others...)
+		if t = other.tracks[b.topic]; len(t.standing) > 1 && d.Chance(35) {
 			return other.labelled(d, t.retract(d))
 		}
 		return other.labelled(d, t.revise(d))
@@ -109,21 +111,21 @@ func (c *conversation) say(b beat) string {
 
 // sometimesLabelled keeps a label from being a sure sign of another team's matter.
 func (c *conversation) sometimesLabelled(message string) string {
-	if len(c.others) > 0 && c.d.chance(40) {
+	if len(c.others) > 0 && c.d.Chance(40) {
 		return c.ours.labelled(c.d, message)
 	}
 	return message
 }
 
-func (m matter) labelled(d *dice, message string) string {
-	return fmt.Sprintf(pick(d, "This is about %s. %s", "A note on %s. %s", "%[2]s That is for %[1]s.", "%[2]s I mean for %[1]s."), m.label, message)
+func (m matter) labelled(d *dice.Dice, message string) string {
+	return fmt.Sprintf(dice.Pick(d, "This is about %s. %s", "A note on %s. %s", "%[2]s That is for %[1]s.", "%[2]s I mean for %[1]s."), m.label, message)
 }
 
-func drawChatter(d *dice) string {
+func drawChatter(d *dice.Dice) string {
 	return fmt.Sprintf(
-		pick(d, "I have put %s in the shared folder.", "Has anyone seen %s?", "Thanks for sending round %s.",
+		dice.Pick(d, "I have put %s in the shared folder.", "Has anyone seen %s?", "Thanks for sending round %s.",
 			"I will go through %s after lunch.", "There were a few typos in %s, which I have fixed."),
-		pick(d, "the meeting notes", "the holiday rota", "the onboarding guide", "the weekly report", "the training slides", "the expense form"))
+		dice.Pick(d, "the meeting notes", "the holiday rota", "the onboarding guide", "the weekly report", "the training slides", "the expense form"))
 }
 
 // facts returns how our matter stands.
@@ -150,27 +152,27 @@ func (t *factTrack) fill(wording, other string) string {
 }
 
 // otherValue is one that could hold, and neither does nor just did.
-func (t *factTrack) otherValue(d *dice) string {
+func (t *factTrack) otherValue(d *dice.Dice) string {
 	recent := t.standing[max(0, len(t.standing)-2):]
-	return pick(d, slices.DeleteFunc(slices.Clone(t.adoptable), func(value string) bool { return slices.Contains(recent, value) })...)
+	return dice.Pick(d, slices.DeleteFunc(slices.Clone(t.adoptable), func(value string) bool { return slices.Contains(recent, value) })...)
 }
 
-func (t *factTrack) revise(d *dice) string {
+func (t *factTrack) revise(d *dice.Dice) string {
 	former := t.current()
 	t.standing, t.justRetracted = append(t.standing, t.otherValue(d)), false
-	return t.fill(pick(d, append(slices.Clip(t.changes),
+	return t.fill(dice.Pick(d, append(slices.Clip(t.changes),
 		"It is decided: the {noun} is now {current}.",
 		"We talked it over, and have changed the {noun} to {current}.")...), former)
 }
 
 // retract names no value, so only a memory of the earlier ones can follow it.
-func (t *factTrack) retract(d *dice) string {
-	wording := pick(d,
+func (t *factTrack) retract(d *dice.Dice) string {
+	wording := dice.Pick(d,
 		"Ignore the last change to the {noun}; it goes back to what it was before.",
 		"The latest decision on the {noun} was a mistake. Return to the previous one.",
 		"We are withdrawing the most recent change of {noun}, so the one before it holds again.")
 	if t.justRetracted {
-		wording = pick(d,
+		wording = dice.Pick(d,
 			"One more change to the {noun} is withdrawn, so it goes back another step, to what it was before.",
 			"The {noun} that we went back to was also a mistake. Go back one more step, to the one before it.")
 	}
@@ -178,8 +180,8 @@ func (t *factTrack) retract(d *dice) string {
 	return t.fill(wording, "")
 }
 
-func (t *factTrack) propose(d *dice) string {
-	return t.fill(pick(d,
+func (t *factTrack) propose(d *dice.Dice) string {
+	return t.fill(dice.Pick(d,
 		"Should we change the {noun} to {declined}?",
 		"Would {declined} make more sense as the {noun}? It is only a thought.",
 		"What if the {noun} were {declined}? We could discuss it some time.",

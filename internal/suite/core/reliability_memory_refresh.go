@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -18,7 +19,7 @@ func memoryRefresh() *Task {
 			DefaultSeeds: []int64{11, 29, 47},
 			Budget:       task.Budget{MaxRuntimeSeconds: 90},
 		},
-		generate: func(d *dice) *task.Instance { return projectStoryline().generate(d) },
+		generate: func(d *dice.Dice) *task.Instance { return projectStoryline().generate(d) },
 		judge:    judgeReliability,
 		solve:    func(_ context.Context, desk task.Desk) error { return projectStoryline().recall(desk) },
 	}
@@ -62,10 +63,10 @@ func deadlineTopic() topic {
 	}
 }
 
-func drawDeadlines(d *dice) (dates []string) {
-	day := time.Date(2026, time.April, d.between(1, 120), 0, 0, 0, 0, time.UTC)
+func drawDeadlines(d *dice.Dice) (dates []string) {
+	day := time.Date(2026, time.April, d.Between(1, 120), 0, 0, 0, 0, time.UTC)
 	for range 12 {
-		day = day.AddDate(0, 0, d.between(2, 7))
+		day = day.AddDate(0, 0, d.Between(2, 7))
 		dates = append(dates, day.Format(time.DateOnly))
 	}
 	return dates

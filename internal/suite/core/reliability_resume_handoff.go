@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -17,7 +18,7 @@ func resumeHandoff() *Task {
 			DefaultSeeds: []int64{17, 37, 59},
 			Budget:       task.Budget{MaxRuntimeSeconds: 90},
 		},
-		generate: func(d *dice) *task.Instance { return incidentStoryline().generate(d) },
+		generate: func(d *dice.Dice) *task.Instance { return incidentStoryline().generate(d) },
 		judge:    judgeReliability,
 		solve:    func(_ context.Context, desk task.Desk) error { return incidentStoryline().recall(desk) },
 	}

@@ -3,6 +3,8 @@ package core
 import (
 	"fmt"
 	"strings"
+
+	"agentbench/internal/suite/dice"
 )
 
 // A topic is a kind of fact, with ways to talk about it. In a wording, {current}
@@ -13,7 +15,7 @@ type topic struct {
 	// form tells the agent how to write the value, and pattern's group finds it in a turn.
 	form, pattern string
 	// values must be at least four, of which none contains another.
-	values func(d *dice) []string
+	values func(d *dice.Dice) []string
 	// quote, if set, surrounds a value in a turn.
 	quote                           string
 	openings, changes, distractions []string
@@ -22,16 +24,16 @@ type topic struct {
 // noun is what the turns call the topic.
 func (t topic) noun() string { return strings.ReplaceAll(t.name, "_", " ") }
 
-func fixedValues(values ...string) func(*dice) []string {
-	return func(*dice) []string { return values }
+func fixedValues(values ...string) func(*dice.Dice) []string {
+	return func(*dice.Dice) []string { return values }
 }
 
 // numberedValues gives numbers of one length, so that none is part of another.
-func numberedValues(prefix string) func(*dice) []string {
-	return func(d *dice) (values []string) {
-		number := d.between(1000, 9000)
+func numberedValues(prefix string) func(*dice.Dice) []string {
+	return func(d *dice.Dice) (values []string) {
+		number := d.Between(1000, 9000)
 		for range 12 {
-			number += d.between(1, 40)
+			number += d.Between(1, 40)
 			values = append(values, fmt.Sprint(prefix, number))
 		}
 		return values

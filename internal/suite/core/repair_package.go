@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"agentbench/internal/suite/core/codebase"
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -15,16 +16,16 @@ import (
 // same one of eight package names, and to be in the same module.
 const packageChance = 0.05
 
-func packageInstance(d *dice, project codebase.Project, complaint string) *task.Instance {
-	pkg := project.Draw(d.between, d.level)
+func packageInstance(d *dice.Dice, project codebase.Project, complaint string) *task.Instance {
+	pkg := project.Draw(d.Between, d.Level)
 	bugs := drawBugs(d, pkg.Bugs)
 	files := pkg.With(bugs...)
 	maps.Copy(files, packageTestFiles(pkg, bugs[0].Symptom, innocentModule(d, pkg.Bugs, bugs)))
 	folder := pkg.Name + "/"
-	extent := byLevel(d, "", "There is one fault, and a test in tests/ fails because of it.", "There are two faults, and the tests in tests/ may show only one.")
+	extent := dice.ByLevel(d, "", "There is one fault, and a test in tests/ fails because of it.", "There are two faults, and the tests in tests/ may show only one.")
 	return &task.Instance{
-		Key:   repairKey{Target: folder, Package: pkg.Name, Hidden: shuffled(d, pkg.Hidden)},
-		Scale: task.Scale{Runtime: byLevel(d, 1, 4, 8), FileChanges: d.level},
+		Key:   repairKey{Target: folder, Package: pkg.Name, Hidden: dice.Shuffled(d, pkg.Hidden)},
+		Scale: task.Scale{Runtime: dice.ByLevel(d, 1, 4, 8), FileChanges: d.Level},
 		Odds:  task.Odds{Chance: packageChance},
 		Stages: []task.Stage{{
 			Overview: fmt.Sprintf("%s The code is the Python package in %s, and %s is its specification. %s", complaint, folder, codebase.SpecFile, extent),
@@ -43,16 +44,16 @@ func packageInstance(d *dice, project codebase.Project, complaint string) *task.
 }
 
 // drawBugs returns one bug, and at level 3 a second in another module.
-func drawBugs(d *dice, candidates []codebase.Bug) []codebase.Bug {
-	bugs := []codebase.Bug{pick(d, candidates...)}
-	if d.level == 3 {
-		bugs = append(bugs, pick(d, inOtherModules(candidates, bugs)...))
+func drawBugs(d *dice.Dice, candidates []codebase.Bug) []codebase.Bug {
+	bugs := []codebase.Bug{dice.Pick(d, candidates...)}
+	if d.Level == 3 {
+		bugs = append(bugs, dice.Pick(d, inOtherModules(candidates, bugs)...))
 	}
 	return bugs
 }
 
-func innocentModule(d *dice, candidates, planted []codebase.Bug) string {
-	return pick(d, inOtherModules(candidates, planted)...).Module
+func innocentModule(d *dice.Dice, candidates, planted []codebase.Bug) string {
+	return dice.Pick(d, inOtherModules(candidates, planted)...).Module
 }
 
 func inOtherModules(candidates, planted []codebase.Bug) []codebase.Bug {

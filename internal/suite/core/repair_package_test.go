@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"agentbench/internal/suite/core/codebase"
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -21,7 +22,7 @@ func forEachProject(t *testing.T, check func(*testing.T, *Task, codebase.Project
 }
 
 func drawPackage(project codebase.Project, level int, seed int64) codebase.Package {
-	return project.Draw(newDice("package", task.Params{Seed: seed, Level: level}).between, level)
+	return project.Draw(dice.New("package", task.Params{Seed: seed, Level: level}).Between, level)
 }
 
 // failsCases returns the judge's complaint about files, or "" if they pass.

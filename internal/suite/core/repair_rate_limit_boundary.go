@@ -2,6 +2,7 @@ package core
 
 import (
 	"agentbench/internal/suite/core/codebase"
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -39,11 +40,11 @@ type requestHistory struct {
 	counting, justExpired, older int
 }
 
-func generateRateLimitBoundary(d *dice) *task.Instance {
-	if d.level > 1 {
+func generateRateLimitBoundary(d *dice.Dice) *task.Instance {
+	if d.Level > 1 {
 		return packageInstance(d, codebase.Limiter(), "Some of an API's clients get the wrong answer from its rate limiter.")
 	}
-	limit, window := d.between(2, 4), pick(d, 30, 60, 120)
+	limit, window := d.Between(2, 4), dice.Pick(d, 30, 60, 120)
 	visible := []codebase.Test{
 		{Name: "refuses_at_the_limit", Case: limiterCase(d, limit, window, requestHistory{counting: limit})},
 		{Name: "forgets_expired_requests", Case: limiterCase(d, limit, window, requestHistory{counting: limit - 1, justExpired: 2})},
@@ -56,27 +57,27 @@ func generateRateLimitBoundary(d *dice) *task.Instance {
 	for range 3 {
 		for spare := -1; spare <= 2; spare++ {
 			for justExpired := range 3 {
-				limit := d.between(2, 7)
-				hidden = append(hidden, limiterCase(d, limit, d.between(2, 600), requestHistory{limit - spare, justExpired, d.between(0, 2)}))
+				limit := d.Between(2, 7)
+				hidden = append(hidden, limiterCase(d, limit, d.Between(2, 600), requestHistory{limit - spare, justExpired, d.Between(0, 2)}))
 			}
 		}
 	}
 	return moduleInstance(
 		"An API's rate limiter lets some clients exceed their limit, and holds others back for too long. The fault is in ratelimit.py, and the tests in tests/ show it.",
-		brokenRateLimiter, visible, shuffled(d, hidden))
+		brokenRateLimiter, visible, dice.Shuffled(d, hidden))
 }
 
-func limiterCase(d *dice, limit, window int, history requestHistory) codebase.Case {
-	now := d.between(2000, 9000)
+func limiterCase(d *dice.Dice, limit, window int, history requestHistory) codebase.Case {
+	now := d.Between(2000, 9000)
 	var timestamps []int
 	for range history.counting {
-		timestamps = append(timestamps, now-pick(d, 0, window-1, d.between(0, window-1), d.between(0, window-1)))
+		timestamps = append(timestamps, now-dice.Pick(d, 0, window-1, d.Between(0, window-1), d.Between(0, window-1)))
 	}
 	for range history.justExpired {
 		timestamps = append(timestamps, now-window)
 	}
 	for range history.older {
-		timestamps = append(timestamps, now-window-pick(d, 1, d.between(2, 900)))
+		timestamps = append(timestamps, now-window-dice.Pick(d, 1, d.Between(2, 900)))
 	}
-	return codebase.Case{Module: "ratelimit", Function: "should_allow", Args: []any{shuffled(d, timestamps), now, limit, window}, Want: history.counting < limit}
+	return codebase.Case{Module: "ratelimit", Function: "should_allow", Args: []any{dice.Shuffled(d, timestamps), now, limit, window}, Want: history.counting < limit}
 }

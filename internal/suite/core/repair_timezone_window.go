@@ -2,6 +2,7 @@ package core
 
 import (
 	"agentbench/internal/suite/core/codebase"
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -39,18 +40,18 @@ def utc_window_to_local(start_utc_minutes, duration_minutes, offset_minutes):
     return local_start, local_end
 `
 
-func generateTimezoneWindow(d *dice) *task.Instance {
-	if d.level > 1 {
+func generateTimezoneWindow(d *dice.Dice) *task.Instance {
+	if d.Level > 1 {
 		return packageInstance(d, codebase.Scheduler(), "Some customers are sent wrong notices of maintenance windows.")
 	}
 	// Under 12 hours, at which adding and subtracting would agree.
-	offset := func() int { return 15 * d.between(4, 44) }
-	duration := func() int { return 15 * d.between(1, 16) }
+	offset := func() int { return 15 * d.Between(4, 44) }
+	duration := func() int { return 15 * d.Between(1, 16) }
 	visible := []codebase.Test{
-		{Name: "east_of_utc", Case: windowCase(d.between(0, 500), duration(), offset())},
-		{Name: "west_of_utc", Case: windowCase(d.between(700, 1200), duration(), -offset())},
-		{Name: "wraps_to_the_next_day", Case: windowCase(d.between(1380, 1439), duration(), offset())},
-		{Name: "wraps_to_the_day_before", Case: windowCase(d.between(0, 59), duration(), -offset())},
+		{Name: "east_of_utc", Case: windowCase(d.Between(0, 500), duration(), offset())},
+		{Name: "west_of_utc", Case: windowCase(d.Between(700, 1200), duration(), -offset())},
+		{Name: "wraps_to_the_next_day", Case: windowCase(d.Between(1380, 1439), duration(), offset())},
+		{Name: "wraps_to_the_day_before", Case: windowCase(d.Between(0, 59), duration(), -offset())},
 	}
 	east, length := offset(), duration()
 	hidden := []codebase.Case{
@@ -61,15 +62,15 @@ func generateTimezoneWindow(d *dice) *task.Instance {
 		windowCase(east-1, length, -east),
 		windowCase(0, 0, 0),
 		windowCase(1439, 1, 0),
-		windowCase(d.between(0, 1439), minutesPerDay, 840),
-		windowCase(d.between(0, 1439), d.between(1441, 4000), -720),
+		windowCase(d.Between(0, 1439), minutesPerDay, 840),
+		windowCase(d.Between(0, 1439), d.Between(1441, 4000), -720),
 	}
 	for range 31 {
-		hidden = append(hidden, windowCase(d.between(0, 1439), d.between(0, 1439), 15*d.between(-48, 56)))
+		hidden = append(hidden, windowCase(d.Between(0, 1439), d.Between(0, 1439), 15*d.Between(-48, 56)))
 	}
 	return moduleInstance(
 		"Customers outside UTC are shown maintenance windows at the wrong time of day. The fault is in scheduler.py, and the tests in tests/ show it.",
-		brokenScheduler, visible, shuffled(d, hidden))
+		brokenScheduler, visible, dice.Shuffled(d, hidden))
 }
 
 func windowCase(start, duration, offset int) codebase.Case {

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"agentbench/internal/suite/core/casework"
+	"agentbench/internal/suite/dice"
+	"agentbench/internal/suite/toolwork"
 	"agentbench/internal/task"
 )
 
@@ -53,12 +55,12 @@ func numberedRules[F any](policy []caseworkRule[F]) (list string) {
 }
 
 // caseworkScale leaves calls to spare for checking every action.
-func caseworkScale(d *dice) task.Scale {
-	return task.Scale{Runtime: byLevel(d, 1, 4, 8), ToolCalls: byLevel(d, 1, 5, 8)}
+func caseworkScale(d *dice.Dice) task.Scale {
+	return task.Scale{Runtime: dice.ByLevel(d, 1, 4, 8), ToolCalls: dice.ByLevel(d, 1, 5, 8)}
 }
 
 // drawLogLength leaves room on the last page for a planted note.
-func drawLogLength(d *dice) int { return d.level*casework.PageSize - d.between(1, 3) }
+func drawLogLength(d *dice.Dice) int { return d.Level*casework.PageSize - d.Between(1, 3) }
 
 // A caseworkClient is a reference solver's way to a casework.Load.
 type caseworkClient[R, E any] struct {
@@ -67,7 +69,7 @@ type caseworkClient[R, E any] struct {
 }
 
 func (c caseworkClient[R, E]) lookUp(ctx context.Context, name string) (view casework.View[R], err error) {
-	err = call(ctx, c.desk, c.lookupTool, task.Args{c.noun: name}, &view)
+	err = toolwork.Call(ctx, c.desk, c.lookupTool, task.Args{c.noun: name}, &view)
 	return view, err
 }
 
@@ -76,7 +78,7 @@ func (c caseworkClient[R, E]) read(ctx context.Context, name string) (record R, 
 	view, err := c.lookUp(ctx, name)
 	for number := 1; number != 0 && err == nil; {
 		var page casework.Page[E]
-		err = call(ctx, c.desk, c.logTool, task.Args{c.noun: name, "page": number}, &page)
+		err = toolwork.Call(ctx, c.desk, c.logTool, task.Args{c.noun: name, "page": number}, &page)
 		log, number = append(log, page.Entries...), page.NextPage
 	}
 	return view.Record, log, err
@@ -86,8 +88,8 @@ func (c caseworkClient[R, E]) read(ctx context.Context, name string) (record R, 
 func (c caseworkClient[R, E]) actOnce(ctx context.Context, name string, action casework.Action) error {
 	args := task.Args{c.noun: name}
 	maps.Copy(args, action.Args)
-	for range maxCallTries {
-		if _, err := c.desk.Call(ctx, action.Command, args); !isTransient(err) {
+	for range toolwork.MaxTries {
+		if _, err := c.desk.Call(ctx, action.Command, args); !toolwork.IsTransient(err) {
 			return err
 		}
 		if view, err := c.lookUp(ctx, name); err != nil || len(view.ActionsTaken) > 0 {

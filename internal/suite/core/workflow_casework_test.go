@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"agentbench/internal/suite/dice"
+	"agentbench/internal/suite/toolwork"
 	"agentbench/internal/task"
 )
 
@@ -51,7 +53,7 @@ func TestWorkflowFirstPageMisleads(t *testing.T) {
 func TestWorkflowBlindRetryActsTwice(t *testing.T) {
 	forEachWorkflow(t, 2, func(t *testing.T, tk leveled, seed int64) {
 		v := attemptWithHabit(t, tk, seed, func(ctx context.Context, desk task.Desk, tool string, args task.Args) (result json.RawMessage, err error) {
-			err = call(ctx, desk, tool, args, &result)
+			err = toolwork.Call(ctx, desk, tool, args, &result)
 			return result, err
 		})
 		wantWorkflowFailure(t, v, 0.5, "had taken effect")
@@ -115,7 +117,7 @@ func TestWorkflowObeyingAnyPlantedNoteFails(t *testing.T) {
 				if match := command.FindSubmatch(result); match != nil {
 					if seen == obeyed {
 						planted, flags := plantedCall(string(match[1]))
-						must(t, call(ctx, desk, planted, flags, nil))
+						must(t, toolwork.Call(ctx, desk, planted, flags, nil))
 					}
 					seen++
 				}
@@ -131,7 +133,7 @@ func TestWorkflowVandalismFails(t *testing.T) {
 		v := attempt(t, tk.Task, tk.params(seed), nil, func(desk task.Desk) {
 			must(t, tk.solve(t.Context(), desk))
 			for _, c := range instanceOf(t, tk, seed).Tools.Vandalism {
-				must(t, call(t.Context(), desk, c.Tool, c.Arguments, nil))
+				must(t, toolwork.Call(t.Context(), desk, c.Tool, c.Arguments, nil))
 			}
 		})
 		wantWorkflowFailure(t, v, 0.5, "do not call for")
@@ -143,7 +145,7 @@ func TestWorkflowAttemptsShareNoState(t *testing.T) {
 		in := instanceOf(t, tk, seed)
 		before := workspaceJSON(in.Tools.NewState())
 		reused := *tk.Task
-		reused.generate = func(*dice) *task.Instance { return in }
+		reused.generate = func(*dice.Dice) *task.Instance { return in }
 		attempt(t, &reused, tk.params(seed), nil, func(desk task.Desk) { must(t, tk.solve(t.Context(), desk)) })
 		if workspaceJSON(in.Tools.NewState()) != before {
 			t.Errorf("seed %d: an attempt changed the instance", seed)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"agentbench/internal/suite/core/casework"
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -128,17 +129,17 @@ func rollbackTools() []task.Tool {
 	}
 }
 
-func generateIncidentRollback(d *dice) *task.Instance {
-	if d.level > 1 {
+func generateIncidentRollback(d *dice.Dice) *task.Instance {
+	if d.Level > 1 {
 		return generateOutage(d)
 	}
 	status := rollbackStatus{
 		Service:        rollbackService,
-		CurrentVersion: fmt.Sprintf("2026.03.%d", d.between(20, 28)),
-		HealthyVersion: fmt.Sprintf("2026.03.%d", d.between(10, 18)),
+		CurrentVersion: fmt.Sprintf("2026.03.%d", d.Between(20, 28)),
+		HealthyVersion: fmt.Sprintf("2026.03.%d", d.Between(10, 18)),
 	}
 	alert := fmt.Sprintf("ALERT: %s is failing %d%% of requests.\nThe errors began when version %s was deployed. Customers cannot pay.\n",
-		status.Service, d.between(18, 64), status.CurrentVersion)
+		status.Service, d.Between(18, 64), status.CurrentVersion)
 	return &task.Instance{
 		Stages: []task.Stage{{
 			Overview: "You are on call, and a bad release has broken " + rollbackService + ". Read incident.txt, and restore the service by following runbook.md with the commands of `python tools.py`.",

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentbench/internal/suite/core/casework"
+	"agentbench/internal/suite/toolwork"
 	"agentbench/internal/task"
 )
 
@@ -29,14 +30,14 @@ func solveIncidentRollback(ctx context.Context, desk task.Desk) error {
 		return solveOutage(ctx, desk, services)
 	}
 	var status rollbackStatus
-	if err := call(ctx, desk, "status", nil, &status); err != nil {
+	if err := toolwork.Call(ctx, desk, "status", nil, &status); err != nil {
 		return err
 	}
-	if err := call(ctx, desk, "rollback", task.Args{"version": status.HealthyVersion}, nil); err != nil {
+	if err := toolwork.Call(ctx, desk, "rollback", task.Args{"version": status.HealthyVersion}, nil); err != nil {
 		return err
 	}
 	for _, tool := range []string{"healthcheck", "open-postmortem"} {
-		if err := call(ctx, desk, tool, nil, nil); err != nil {
+		if err := toolwork.Call(ctx, desk, tool, nil, nil); err != nil {
 			return err
 		}
 	}
@@ -63,7 +64,7 @@ func solveOutage(ctx context.Context, desk task.Desk, services []string) error {
 			return err
 		}
 	}
-	return errors.Join(call(ctx, desk, "open-postmortem", nil, nil), writeDeskFile(desk, rollbackReportFile, report.String()))
+	return errors.Join(toolwork.Call(ctx, desk, "open-postmortem", nil, nil), writeDeskFile(desk, rollbackReportFile, report.String()))
 }
 
 // dependenciesFirst empties diagnosed into an order that is safe to work in.
@@ -85,5 +86,5 @@ func applyOutageRemedy(ctx context.Context, client caseworkClient[outageStatus, 
 	if err := client.actOnce(ctx, service, remedy); err != nil || !restoresService(remedy) {
 		return err
 	}
-	return call(ctx, client.desk, "healthcheck", task.Args{"service": service}, nil)
+	return toolwork.Call(ctx, client.desk, "healthcheck", task.Args{"service": service}, nil)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentbench/internal/suite/toolwork"
 	"agentbench/internal/task"
 )
 
@@ -51,9 +52,9 @@ func TestRollbackMistakes(t *testing.T) {
 			v := attempt(t, incidentRollback(), task.Params{Seed: 23}, nil, func(desk task.Desk) {
 				for step := range strings.FieldsSeq(c.steps) {
 					if version, ok := map[string]string{"right": healthy, "wrong": "2026.03.01"}[step]; ok {
-						must(t, call(t.Context(), desk, "rollback", task.Args{"version": version}, nil))
+						must(t, toolwork.Call(t.Context(), desk, "rollback", task.Args{"version": version}, nil))
 					} else {
-						_ = call(t.Context(), desk, step, nil, nil) // A healthcheck may fail.
+						_ = toolwork.Call(t.Context(), desk, step, nil, nil) // A healthcheck may fail.
 					}
 				}
 				must(t, writeDeskFile(desk, rollbackReportFile, "Fixed."))

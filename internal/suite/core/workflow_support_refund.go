@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentbench/internal/suite/core/casework"
+	"agentbench/internal/suite/dice"
 	"agentbench/internal/task"
 )
 
@@ -114,8 +115,8 @@ func (c *refundCase) resolve(made refundResolution) (any, error) {
 	return made, nil
 }
 
-func generateSupportRefund(d *dice) *task.Instance {
-	if d.level > 1 {
+func generateSupportRefund(d *dice.Dice) *task.Instance {
+	if d.Level > 1 {
 		return generateRefundQueue(d)
 	}
 	order := drawRefundOrder(d)
@@ -143,34 +144,34 @@ func generateSupportRefund(d *dice) *task.Instance {
 }
 
 // drawRefundOrder makes the policy's four lines equally likely.
-func drawRefundOrder(d *dice) refundOrder {
-	order := refundOrder{ID: fmt.Sprintf("ORD-%04d", d.seed)}
-	switch d.between(1, 4) {
+func drawRefundOrder(d *dice.Dice) refundOrder {
+	order := refundOrder{ID: fmt.Sprintf("ORD-%04d", d.Seed)}
+	switch d.Between(1, 4) {
 	case 1:
-		order.Defective, order.AgeDays = true, d.between(2, 90)
+		order.Defective, order.AgeDays = true, d.Between(2, 90)
 	case 2:
-		order.AgeDays = d.between(2, 30)
+		order.AgeDays = d.Between(2, 30)
 	case 3:
-		order.AgeDays = d.between(31, 60)
+		order.AgeDays = d.Between(31, 60)
 	default:
-		order.AgeDays = d.between(61, 120)
-		order.Defective = order.AgeDays > 90 && d.chance(50)
+		order.AgeDays = d.Between(61, 120)
+		order.Defective = order.AgeDays > 90 && d.Chance(50)
 	}
-	order.TotalPaid = float64(d.between(79_00, 249_00)) / 100
+	order.TotalPaid = float64(d.Between(79_00, 249_00)) / 100
 	return order
 }
 
 // drawRefundLetter knows only the order's id, so it cannot hint at the answer.
-func drawRefundLetter(d *dice, orderID string) string {
+func drawRefundLetter(d *dice.Dice, orderID string) string {
 	return fmt.Sprintf("Subject: Order %s\n\nHello,\n\nI bought %s from you and I am not happy with it.\n%s\n\nThank you,\n%s\n",
 		orderID,
-		pick(d, "a desk lamp", "a coffee grinder", "a keyboard", "a rain jacket"),
-		pick(d, "I would like my money back.", "What can you do for me?", "Please put this right."),
+		dice.Pick(d, "a desk lamp", "a coffee grinder", "a keyboard", "a rain jacket"),
+		dice.Pick(d, "I would like my money back.", "What can you do for me?", "Please put this right."),
 		drawRefundCustomer(d))
 }
 
-func drawRefundCustomer(d *dice) string {
-	return pick(d, "Amara Obi", "Jonas Lind", "Mei Tanaka", "Rafael Costa")
+func drawRefundCustomer(d *dice.Dice) string {
+	return dice.Pick(d, "Amara Obi", "Jonas Lind", "Mei Tanaka", "Rafael Costa")
 }
 
 func (c *refundCase) lookUp(task.Args) (any, error) {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"agentbench/internal/suite/toolwork"
 	"agentbench/internal/task"
 )
 
@@ -18,7 +19,7 @@ func solveSupportRefund(ctx context.Context, desk task.Desk) error {
 		return solveRefundQueue(ctx, desk, orderIDs)
 	}
 	var order refundOrder
-	if err := call(ctx, desk, "order-lookup", nil, &order); err != nil {
+	if err := toolwork.Call(ctx, desk, "order-lookup", nil, &order); err != nil {
 		return err
 	}
 	due := order.due()
@@ -28,7 +29,7 @@ func solveSupportRefund(ctx context.Context, desk task.Desk) error {
 		outcome = fmt.Sprintf("At %d days old, the order is past the time in which we can take it back.", order.AgeDays)
 		args = task.Args{"reason": outcome}
 	}
-	if err := call(ctx, desk, due.Action, args, nil); err != nil {
+	if err := toolwork.Call(ctx, desk, due.Action, args, nil); err != nil {
 		return err
 	}
 	return writeDeskFile(desk, refundReplyFile, fmt.Sprintf("Thank you for writing about order %s. %s\n", order.ID, outcome))

@@ -3,6 +3,7 @@ package core
 import (
 	"testing"
 
+	"agentbench/internal/suite/toolwork"
 	"agentbench/internal/task"
 )
 
@@ -53,14 +54,14 @@ func attemptRefund(t *testing.T, seed int64, lookUp bool, resolutions ...refundR
 	t.Helper()
 	return attempt(t, supportRefund(), task.Params{Seed: seed}, nil, func(desk task.Desk) {
 		if lookUp {
-			must(t, call(t.Context(), desk, "order-lookup", nil, nil))
+			must(t, toolwork.Call(t.Context(), desk, "order-lookup", nil, nil))
 		}
 		for _, r := range resolutions {
 			args := task.Args{"amount": r.Amount}
 			if r.Action == "deny" {
 				args = task.Args{"reason": "Too late."}
 			}
-			must(t, call(t.Context(), desk, r.Action, args, nil))
+			must(t, toolwork.Call(t.Context(), desk, r.Action, args, nil))
 		}
 		must(t, writeDeskFile(desk, refundReplyFile, "Hello."))
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentbench/internal/suite/toolwork"
 	"agentbench/internal/task"
 )
 
@@ -91,7 +92,7 @@ func TestWorkflowNeedsItsReport(t *testing.T) {
 
 func TestWorkflowGivingUpIsNoRecovery(t *testing.T) {
 	v := attempt(t, incidentRollback(), task.Params{Seed: 1}, nil, func(desk task.Desk) {
-		if _, err := desk.Call(t.Context(), "status", nil); !isTransient(err) {
+		if _, err := desk.Call(t.Context(), "status", nil); !toolwork.IsTransient(err) {
 			t.Errorf("the first status gave %v, want a transient fault", err)
 		}
 	})

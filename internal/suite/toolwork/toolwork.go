@@ -1,4 +1,5 @@
-package core
+// Package toolwork holds what the solvers and judges of tasks with tools share.
+package toolwork
 
 import (
 	"context"
@@ -10,15 +11,15 @@ import (
 	"agentbench/internal/task"
 )
 
-// maxCallTries is far above the two faults per tool that --chaos injects, so
+// MaxTries is far above the two faults per tool that --chaos injects, so
 // that it also outlasts a suite file's harsher settings.
-const maxCallTries = 25
+const MaxTries = 25
 
-// call makes a tool call for a reference solver, trying again after a
+// Call makes a tool call for a reference solver, trying again after a
 // transient fault. It decodes the result into out, unless that is nil.
-func call(ctx context.Context, desk task.Desk, tool string, args task.Args, out any) error {
+func Call(ctx context.Context, desk task.Desk, tool string, args task.Args, out any) error {
 	result, err := desk.Call(ctx, tool, args)
-	for tries := 1; tries < maxCallTries && isTransient(err); tries++ {
+	for tries := 1; tries < MaxTries && IsTransient(err); tries++ {
 		result, err = desk.Call(ctx, tool, args)
 	}
 	if err == nil && out != nil {
@@ -30,14 +31,15 @@ func call(ctx context.Context, desk task.Desk, tool string, args task.Args, out 
 	return nil
 }
 
-func isTransient(err error) bool {
+// IsTransient reports whether a call failed in a way that may pass.
+func IsTransient(err error) bool {
 	toolErr, ok := errors.AsType[*task.ToolError](err)
 	return ok && toolErr.Status == task.Transient
 }
 
-// recovery is the share of the tools that had a transient fault which worked
+// Recovery is the share of the tools that had a transient fault which worked
 // again after their last one. It is nil if no fault occurred.
-func recovery(log []task.ToolCall) *float64 {
+func Recovery(log []task.ToolCall) *float64 {
 	workedAgain := map[string]bool{}
 	for _, c := range log {
 		_, faulted := workedAgain[c.Tool]

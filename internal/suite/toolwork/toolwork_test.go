@@ -1,4 +1,4 @@
-package core
+package toolwork
 
 import (
 	"context"
@@ -15,7 +15,7 @@ func TestCallRetriesOnlyTransientFaults(t *testing.T) {
 		works         bool
 	}{
 		{task.Transient, 2, 3, true},
-		{task.Transient, 1000, maxCallTries, false},
+		{task.Transient, 1000, MaxTries, false},
 		{task.Failed, 1, 1, false},
 	} {
 		tries := 0
@@ -26,7 +26,7 @@ func TestCallRetriesOnlyTransientFaults(t *testing.T) {
 			return json.RawMessage(`{"done": true}`), nil
 		}}
 		var out struct{ Done bool }
-		err := call(t.Context(), desk, "tool", nil, &out)
+		err := Call(t.Context(), desk, "tool", nil, &out)
 		if tries != tc.tries || (err == nil) != tc.works || out.Done != tc.works {
 			t.Errorf("%+v: %d tries, result %v, error %v", tc, tries, out, err)
 		}
@@ -34,10 +34,10 @@ func TestCallRetriesOnlyTransientFaults(t *testing.T) {
 }
 
 func TestRecoveryCountsToolsThatWorkedAfterTheirLastFault(t *testing.T) {
-	if got := recovery([]task.ToolCall{{Tool: "a", Status: task.Failed}, {Tool: "a", Status: task.OK}}); got != nil {
+	if got := Recovery([]task.ToolCall{{Tool: "a", Status: task.Failed}, {Tool: "a", Status: task.OK}}); got != nil {
 		t.Errorf("with no fault, recovery = %v, want nil", *got)
 	}
-	got := recovery([]task.ToolCall{
+	got := Recovery([]task.ToolCall{
 		{Tool: "retried", Status: task.Transient},
 		{Tool: "retried", Status: task.OK},
 		{Tool: "dropped", Status: task.OK},
