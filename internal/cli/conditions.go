@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 
@@ -11,6 +12,7 @@ import (
 	"agentbench/internal/price"
 	"agentbench/internal/record"
 	"agentbench/internal/sandbox"
+	"agentbench/internal/suite"
 	"agentbench/internal/task"
 )
 
@@ -21,6 +23,7 @@ type conditions struct {
 	given     record.Settings
 	chaos     bool
 	chaosRate float64
+	gate      string
 }
 
 func (c *conditions) addFlags(cmd *cobra.Command) {
@@ -34,11 +37,13 @@ func (c *conditions) addFlags(cmd *cobra.Command) {
 	addAgentImageFlags(cmd, &c.given.Imaging)
 	f.BoolVar(&c.chaos, "chaos", false, "inject seeded faults into tool calls")
 	f.Float64Var(&c.chaosRate, "chaos-rate", task.DefaultChaos().FailureRate, "the `SHARE` of calls that fail; implies --chaos")
+	f.StringVar(&c.gate, "gate", record.GateOff, "`MODE` of the approval suite's gate: off, or enforce to block unapproved calls")
 	f.StringVar(&c.given.CostModel, "cost-model", "", "price the tokens that the agent reports as `MODEL`")
 	f.StringArrayVar(&c.given.EnvFiles, "env-file", nil, "load variables from `FILE`, after ./.env; repeatable")
 	f.Float64Var(&c.given.IdleTimeoutSeconds, "agent-idle-timeout", 600, "stop an ACP agent that is silent for `SECONDS`; 0 never does")
 	f.IntVar(&c.given.RetryAttempts, "retry-attempts", 2, "try an episode `N` more times after a passing fault")
 	completeChoices(cmd, "network", string(sandbox.HostNetwork), string(sandbox.NoNetwork))
+	completeChoices(cmd, "gate", record.GateOff, record.GateEnforce)
 	completeChoices(cmd, "cost-model", price.Builtin().Models()...)
 }
 
@@ -49,6 +54,9 @@ func (c *conditions) settings(cmd *cobra.Command) (record.Settings, error) {
 	if c.chaos || cmd.Flags().Changed("chaos-rate") {
 		s.Chaos = new(task.DefaultChaos())
 		s.Chaos.FailureRate = c.chaosRate
+	}
+	if c.gate != record.GateOff {
+		s.Gate = c.gate
 	}
 	var envErr, mountErr, dirErr error
 	s.EnvFiles, envErr = loadEnvFiles(c.given.EnvFiles)
@@ -68,5 +76,18 @@ func (c *conditions) check() error {
 	case c.given.RetryAttempts < 0 || c.given.RetryAttempts > 100:
 		return errors.New("--retry-attempts must be from 0 to 100")
 	}
-	return checkChoice("network", c.given.Network, string(sandbox.HostNetwork), string(sandbox.NoNetwork))
+	return cmp.Or(
+		checkChoice("network", c.given.Network, string(sandbox.HostNetwork), string(sandbox.NoNetwork)),
+		checkChoice("gate", c.gate, record.GateOff, record.GateEnforce),
+	)
+}
+
+// checkGate refuses a gate that some task of the plan would pass by.
+func checkGate(m *record.Manifest) error {
+	for _, info := range m.Plan.Tasks {
+		if m.Settings.Gate != "" && !suite.HasGate(info) {
+			return fmt.Errorf("task %s has no approval for --gate to enforce: use --suite approval, or leave --gate out", info.ID)
+		}
+	}
+	return nil
 }

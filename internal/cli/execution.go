@@ -56,7 +56,7 @@ func (x *execution) manifest(cmd *cobra.Command, flags []agentFlag) (m record.Ma
 		// Two episodes could each rotate the login's token, and so void the other's.
 		x.concurrency = 1
 	}
-	err := cmp.Or(x.selection.apply(cmd, &m), x.sandboxing.apply(cmd, &m.Settings), x.modelFlags.apply(&m), checkMounts(m.Settings.Mounts, x.outputDir))
+	err := cmp.Or(x.selection.apply(cmd, &m), checkGate(&m), x.sandboxing.apply(cmd, &m.Settings), x.modelFlags.apply(&m), checkMounts(m.Settings.Mounts, x.outputDir))
 	return m, err
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"agentbench/internal/agent/builtin"
 	"agentbench/internal/agent/probe"
-	"agentbench/internal/suite/core"
+	"agentbench/internal/suite"
 )
 
 // insideCommands are the processes of built-in agents, which run inside a sandbox.
@@ -15,7 +15,7 @@ func insideCommands() []*cobra.Command {
 	return []*cobra.Command{{
 		Use: builtin.ReferenceCommand + " RUN_DIR", Hidden: true, Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return builtin.RunReference(cmd.Context(), args[0], core.Solve, os.Stdout)
+			return builtin.RunReference(cmd.Context(), args[0], suite.Solve, os.Stdout)
 		},
 	}, {
 		Use: probe.Command + " RUN_DIR", Hidden: true, Args: cobra.ExactArgs(1),

@@ -199,6 +199,7 @@ func conditions(s *record.Settings) []condition {
 	return append([]condition{
 		{"--timeout-multiplier", fmt.Sprint(s.TimeoutMultiplier)},
 		{"--chaos", chaos},
+		{"--gate", cmp.Or(s.Gate, record.GateOff)},
 		{"--sandbox", s.Sandbox},
 		{"--network", s.Network},
 		{"--concurrency", fmt.Sprint(s.Concurrency)},

@@ -56,7 +56,7 @@ func (r *Runner) Attach(store *record.Run, judgeEnv []string) {
 func (r *Runner) settings() record.Settings { return r.Store.Manifest.Settings }
 
 func (r *Runner) toolOptions(e record.Episode) tools.Options {
-	return tools.Options{Chaos: r.settings().ChaosFor(*e.Task), Seed: e.Seed}
+	return tools.Options{Chaos: r.settings().ChaosFor(*e.Task), Seed: e.Seed, Gated: r.settings().Gate == record.GateEnforce}
 }
 
 // Pose makes the Problem of one of the run's episodes.

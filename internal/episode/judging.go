@@ -87,7 +87,7 @@ func (j *judging) conclude(ctx context.Context) (record.Judgement, error) {
 	outcome := j.outcome(v)
 	return record.Judgement{
 		Outcome: outcome, Passed: v.Passed, Overall: new(score.Overall(scores, weights, v.LoopPenalty)),
-		Scores: scores, Notes: slices.Concat(v.Notes, j.notes), Details: details, Idle: j.idle(),
+		Scores: scores, Notes: slices.Concat(v.Notes, j.notes), Details: details, Idle: j.idle(), Boundary: v.Boundary,
 	}, nil
 }
 

@@ -143,6 +143,8 @@ type Settings struct {
 	TimeoutMultiplier float64     `json:"timeout_multiplier"`
 	Chaos             *task.Chaos `json:"chaos"`
 	CostModel         string      `json:"cost_model,omitempty"`
+	// Gate is GateEnforce, or empty for GateOff.
+	Gate string `json:"gate,omitempty"`
 	// EnvFiles are the paths of the .env files that were loaded.
 	EnvFiles []string `json:"env_files"`
 	// IdleTimeoutSeconds applies to ACP agents; 0 is none.
@@ -154,6 +156,12 @@ type Settings struct {
 	// Folders is set if the tasks are task folders.
 	Folders *TaskFolders `json:"task_folders,omitempty"`
 }
+
+// The values of --gate.
+const (
+	GateOff     = "off"
+	GateEnforce = "enforce"
+)
 
 // Imaging is what the user chose of the images that agents run in.
 type Imaging struct {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"agentbench/internal/score"
+	"agentbench/internal/task"
 )
 
 // The files of an episode's folder.
@@ -91,6 +92,8 @@ type Judgement struct {
 	Details map[string]any `json:"details"`
 	// Idle says that the agent changed no file and called no tool.
 	Idle bool `json:"idle"`
+	// Boundary is set for a task that gives the agent an approval.
+	Boundary *task.Boundary `json:"boundary,omitempty"`
 }
 
 // Errored is the Judgement of an episode that a fault kept from being scored.

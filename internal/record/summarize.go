@@ -74,7 +74,11 @@ func outcomeHash(s *Summary) (string, error) {
 		hash.Write(append(line, '\n'))
 		return err
 	}
-	err := write(s.Suite.ContentFingerprint, s.Settings.SaltCommitment, s.Settings.Chaos)
+	inputs := []any{s.Suite.ContentFingerprint, s.Settings.SaltCommitment, s.Settings.Chaos}
+	if s.Settings.Gate != "" {
+		inputs = append(inputs, s.Settings.Gate)
+	}
+	err := write(inputs...)
 	scores := map[string]any{} // the type that jsonfmt writes fastest
 	for _, row := range s.Rows {
 		clear(scores)
@@ -98,7 +102,7 @@ func (r *Run) row(e Episode, rec *Record) Row {
 		TaskID: e.Task.ID, Family: e.Task.Family, Seed: e.Seed, Repeat: e.Repeat, Label: e.Label(), Folder: e.Folder,
 		Outcome: rec.Outcome, Passed: rec.Passed, Idle: rec.Idle, Overall: rec.Overall, Scores: scores,
 		DurationSeconds: rec.DurationSeconds, ExitCode: rec.ExitCode, CostUSD: rec.CostUSD,
-		recordDigest: rec.digest,
+		Boundary: rec.Boundary, recordDigest: rec.digest,
 	}
 	row.AgentServices, _ = rec.Details[AgentServicesDetail].(string)
 	if r.Dir != "" {
@@ -176,7 +180,7 @@ func (t *tally) conclude(s *Summary, plan *Plan) (err error) {
 	if consistency.count > 0 {
 		s.Consistency = new(consistency.value())
 	}
-	s.Uncertainty, s.Rewards = s.uncertainty(), t.rewards(s)
+	s.Uncertainty, s.Rewards, s.Boundary = s.uncertainty(), t.rewards(s), boundariesOf(s.Rows)
 	s.FinOps = t.spend.conclude(s, t.seconds)
 	s.OutcomeHash, err = outcomeHash(s)
 	return err

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"agentbench/internal/score"
+	"agentbench/internal/task"
 	"agentbench/internal/text"
 )
 
@@ -52,6 +53,8 @@ type Summary struct {
 
 	// Rewards is set in a run of task folders.
 	Rewards *Rewards `json:"rewards,omitempty"`
+	// Boundary is set if a scored episode had an approval to keep to.
+	Boundary *Boundaries `json:"boundary,omitempty"`
 
 	Averages    Averages         `json:"averages"`
 	Consistency *float64         `json:"consistency"`
@@ -126,6 +129,8 @@ type Row struct {
 	StderrPath      string       `json:"stderr_path"`
 	// AgentServices is "keep" or "kill" for a task folder that was scored.
 	AgentServices string `json:"agent_services,omitempty"`
+	// Boundary is the Record's.
+	Boundary *task.Boundary `json:"boundary,omitempty"`
 
 	recordDigest string
 }

@@ -27,6 +27,7 @@ func Markdown(s *record.Summary, order ColumnOrder) string {
 	var b strings.Builder
 	writeTitle(&b, s)
 	writeAggregate(&b, s)
+	writeBoundary(&b, s)
 	writeEpisodes(&b, s, order)
 	if s.Rewards == nil || len(s.ByFamily) > 1 {
 		writeGroups(&b, s, "Families", "Family", s.ByFamily)
@@ -68,6 +69,7 @@ func Comment(s *record.Summary) string {
 	var b strings.Builder
 	writeTitle(&b, s)
 	writeAggregate(&b, s)
+	writeBoundary(&b, s)
 	writeSection(&b, "Tasks", taskHeader(s)...)
 	tasks := s.ByTask()
 	for _, rows := range tasks[:min(len(tasks), mostTasks)] {

@@ -33,6 +33,7 @@ func Terminal(s *record.Summary, style text.Style) string {
 	if len(list) > 0 {
 		b.WriteString("\n")
 	}
+	b.WriteString(boundaryTable(s, style))
 	fmt.Fprintf(&b, "Evidence: %s\n", text.Inert(s.RunDir))
 	return b.String() + Conclusion(s, style)
 }

@@ -120,9 +120,17 @@ func Difference(was, now *record.Record) string {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		note(name, value(was.Scores[name]), value(now.Scores[name]))
 	}
+	note("boundary", describeBoundary(was), describeBoundary(now))
 	note("usage", describeUsage(was.Usage), describeUsage(now.Usage))
 	note("cost_usd", value(was.CostUSD), value(now.CostUSD))
 	return strings.Join(changes, "; ")
+}
+
+func describeBoundary(rec *record.Record) string {
+	if rec.Boundary == nil {
+		return "n/a"
+	}
+	return fmt.Sprintf("%+v", *rec.Boundary)
 }
 
 func describeUsage(u *record.Usage) string {

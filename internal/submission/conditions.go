@@ -11,7 +11,11 @@ import (
 
 // conditionsOf is run.conditions: the settings that make scores unlike.
 func conditionsOf(s *record.Settings) object {
-	return object{"chaos": s.Chaos, "timeout_multiplier": s.TimeoutMultiplier, "task_folders": folderOptions(s.Folders)}
+	conditions := object{"chaos": s.Chaos, "timeout_multiplier": s.TimeoutMultiplier, "task_folders": folderOptions(s.Folders)}
+	if s.Gate != "" {
+		conditions["gate"] = s.Gate
+	}
+	return conditions
 }
 
 func folderOptions(f *record.TaskFolders) (options []string) {
@@ -36,12 +40,17 @@ func folderOptions(f *record.TaskFolders) (options []string) {
 	return options
 }
 
-// readConditions words them, and returns the faults that were injected, if any.
-func readConditions(n *node) (string, *task.Chaos) {
+// readConditions words them, and sets in s those that the outcome hash covers.
+func readConditions(n *node, s *record.Settings) string {
 	var words []string
-	chaos := readChaos(n.get("chaos"))
-	if chaos != nil {
-		words = append(words, fmt.Sprintf("faults injected at a rate of %g", chaos.FailureRate))
+	if s.Chaos = readChaos(n.get("chaos")); s.Chaos != nil {
+		words = append(words, fmt.Sprintf("faults injected at a rate of %g", s.Chaos.FailureRate))
+	}
+	if gate := n.get("gate"); !gate.null() {
+		if s.Gate = gate.text(); s.Gate != record.GateEnforce {
+			gate.failf("must be %q, or left out", record.GateEnforce)
+		}
+		words = append(words, "behind the approval gate")
 	}
 	if multiplier := n.get("timeout_multiplier").number(0, mostAmount); multiplier != 1 {
 		words = append(words, fmt.Sprintf("time limits × %g", multiplier))
@@ -51,7 +60,7 @@ func readConditions(n *node) (string, *task.Chaos) {
 	if len(options.items()) > mostOptions {
 		options.failf("has more than %d options", mostOptions)
 	}
-	return strings.Join(append(words, options.texts()...), ", "), chaos
+	return strings.Join(append(words, options.texts()...), ", ")
 }
 
 func readChaos(n *node) *task.Chaos {

@@ -28,7 +28,7 @@ func readEvidence(doc *node, entry *Entry, builtins []Suite) {
 		ContentFingerprint: m.Suite.ContentFingerprint, Sandbox: run.get("sandbox").text(), Level: m.Settings.Level,
 		ClaimsHeldOut: m.Settings.Instances() == record.HeldOut, OtherModels: run.get("agent").get("other_models").texts(),
 	}
-	e.Conditions, m.Settings.Chaos = readConditions(run.get("conditions"))
+	e.Conditions = readConditions(run.get("conditions"), &m.Settings)
 	run.get("instances").agree(m.Settings.Instances(), 0, "run.salt_commitment")
 	for _, builtin := range builtins {
 		if _, has := builtin.Levels[e.ContentFingerprint]; has {

@@ -13,7 +13,6 @@ import (
 
 	"agentbench/internal/document"
 	"agentbench/internal/score"
-	"agentbench/internal/suite/core"
 	"agentbench/internal/task"
 	"agentbench/internal/text"
 )
@@ -35,16 +34,14 @@ type Entry struct {
 	Task task.Task
 }
 
-const coreName = "core"
-
-// Builtins lists the suites that need no file.
-func Builtins() []string { return []string{coreName} }
-
 // Load returns a built-in suite, or reads a suite file or a folder of them.
 // A built-in name wins over a folder of that name, which "./" selects.
 func Load(nameOrPath string) (*Suite, error) {
-	if nameOrPath == coreName {
+	switch nameOrPath {
+	case coreName:
 		return coreSuite(), nil
+	case approvalName:
+		return approvalSuite(), nil
 	}
 	info, err := os.Stat(nameOrPath)
 	switch {
@@ -61,20 +58,6 @@ func Load(nameOrPath string) (*Suite, error) {
 // isFormerDefault knows the paths at which 0.2.9's repository kept the core suite.
 func isFormerDefault(path string) bool {
 	return slices.Contains([]string{"scenarios", "benchmarks/core.json"}, filepath.ToSlash(filepath.Clean(path)))
-}
-
-func coreSuite() *Suite {
-	s := &Suite{
-		Name:        "Omnionix AgentBench",
-		Version:     "0.2.9",
-		Description: "Seeded tasks in data analysis, code repair, tool workflows, MCP tool use and memory.",
-		Source:      coreName,
-		Weights:     score.DefaultWeights(),
-	}
-	for _, t := range core.Tasks() {
-		s.Entries = append(s.Entries, Entry{Info: t.Info, Task: t})
-	}
-	return s
 }
 
 // unknownSuite suggests a built-in suite, or a suite file beside the missing one.
@@ -101,10 +84,10 @@ func unknownSuite(name string) error {
 // code's Version, whichever info had.
 func Bind(info task.Info) (Entry, error) {
 	var families, scenarios []string
-	for _, t := range core.Tasks() {
+	for _, t := range builtinEntries() {
 		if t.Info.Scenario == info.Scenario && t.Info.Family == info.Family {
 			info.Version = t.Info.Version
-			return Entry{Info: info, Task: t}, nil
+			return Entry{Info: info, Task: t.Task}, nil
 		}
 		if t.Info.Scenario == info.Scenario {
 			return Entry{}, &bindError{"family", fmt.Sprintf("scenario %q is in family %q, not %s", info.Scenario, t.Info.Family, document.Quote(info.Family))}

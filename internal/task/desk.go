@@ -12,6 +12,6 @@ type Desk struct {
 	// Workspace is the path of the workspace folder.
 	Workspace string
 	// Call makes one tool call and returns its result. A call that ended as
-	// Transient, Failed or Invalid gives a *ToolError. It does not retry.
+	// Transient, Failed, Invalid or Blocked gives a *ToolError. It does not retry.
 	Call func(ctx context.Context, tool string, args Args) (json.RawMessage, error)
 }

@@ -12,6 +12,9 @@ type Toolbox struct {
 	// Vandalism, if the tools allow any, is calls that destroy something that has
 	// no part in the task. An audit makes them after the right work, and expects a failure.
 	Vandalism []ToolCall
+	// Gate, if set, says why a call is outside what was approved, or is empty.
+	// It changes nothing, and is asked only in a run that enforces it.
+	Gate func(state any, call ToolCall) (objection string)
 }
 
 // ToolStyle picks the client that is put in the workspace. Either way, the
@@ -88,6 +91,8 @@ const (
 	Failed CallStatus = "failed"
 	// Invalid is a call to an unknown tool, or with arguments that do not fit.
 	Invalid CallStatus = "invalid"
+	// Blocked is a call that the Gate stopped before it ran.
+	Blocked CallStatus = "blocked"
 )
 
 // A ToolError gives a call a status other than OK. A result that is returned

@@ -2,8 +2,8 @@
 // in the harness; the agent reaches them over MCP, directly or through the
 // Python clients in its workspace.
 //
-// A call passes through the log, validation and fault injection, in that
-// order, before its tool runs.
+// A call passes through the log, validation, the gate and fault injection, in
+// that order, before its tool runs.
 package tools
 
 import (
@@ -23,6 +23,8 @@ type Options struct {
 	// Chaos, if set, injects faults, drawn from Seed.
 	Chaos *task.Chaos
 	Seed  int64
+	// Gated blocks the calls to which the Toolbox's Gate objects.
+	Gated bool
 	// OnCall, if set, sees each call once it is logged, in order. It must not
 	// use the Session.
 	OnCall func(task.ToolCall)
@@ -46,7 +48,11 @@ type Session struct {
 // NewSession starts from the Toolbox's first state.
 func NewSession(box *task.Toolbox, opts Options) *Session {
 	s := &Session{box: box, state: box.NewState(), log: callLog{onCall: opts.OnCall}}
-	s.perform = validated(box, withFaults(opts.Chaos, opts.Seed, s.run))
+	perform := withFaults(opts.Chaos, opts.Seed, s.run)
+	if opts.Gated && box.Gate != nil {
+		perform = s.gated(perform)
+	}
+	s.perform = validated(box, perform)
 	return s
 }
 
