@@ -81,27 +81,35 @@ func (d Desk) describe(h *hold) (HeldCall, error) {
 	return HeldCall{h.Hold, h.since, h.HoldExpires, q.action, q.digest, needed, []string{}, q.rule.approvalLifetime}, err
 }
 
-// Sign approves or denies a held call. It returns the call, and when its word on it expires.
-func (d Desk) Sign(id string, key *signing.PrivateKey, approved bool) (call HeldCall, expires time.Time, _ error) {
-	signer, found := d.Policy.approverWith(key.Public())
-	if !found {
-		return call, expires, fmt.Errorf("%s has no approver with the key %s: sign with a key that is in its [approvers]", d.Policy.file, key.Public())
-	}
+// Find returns one held call.
+func (d Desk) Find(id string) (HeldCall, error) {
 	calls, _, err := d.Held()
 	if err != nil {
-		return call, expires, err
+		return HeldCall{}, err
 	}
 	i := slices.IndexFunc(calls, func(c HeldCall) bool { return c.ID == id })
 	if i < 0 {
-		return call, expires, fmt.Errorf("no call is held as %s under this policy: it may have run, expired or been denied; leave the id out to list the held calls", document.Quote(id))
+		return HeldCall{}, fmt.Errorf("no call is held as %s under this policy: it may have run, expired or been denied; leave the id out to list the held calls", document.Quote(id))
 	}
-	call, expires = calls[i], calls[i].Expires
+	return calls[i], nil
+}
+
+// Sign approves or denies a call, in place of that key's earlier word, and updates
+// its ApprovedBy. A denial lasts as long as the hold.
+func (d Desk) Sign(call *HeldCall, key *signing.PrivateKey, approved bool) (expires time.Time, _ error) {
+	signer, found := d.Policy.approverWith(key.Public())
+	if !found {
+		return expires, fmt.Errorf("%s has no approver with the key %s: sign with a key that is in its [approvers]", d.Policy.file, key.Public())
+	}
+	expires = call.Expires
 	call.ApprovedBy = slices.DeleteFunc(call.ApprovedBy, func(name string) bool { return name == signer.name })
 	if approved {
 		call.ApprovedBy = append(call.ApprovedBy, signer.name)
-		expires = slices.MinFunc([]time.Time{expires, d.Now.UTC().Truncate(time.Millisecond).Add(call.lifetime)}, time.Time.Compare)
+		if end := d.Now.UTC().Truncate(time.Millisecond).Add(call.lifetime); end.Before(expires) {
+			expires = end
+		}
 	}
-	return call, expires, d.save(key, approval{formatVersion, id, call.ActionDigest, d.Policy.Digest, approved, expires})
+	return expires, d.save(key, approval{formatVersion, call.ID, call.ActionDigest, d.Policy.Digest, approved, expires})
 }
 
 func (d Desk) save(key *signing.PrivateKey, a approval) error {
