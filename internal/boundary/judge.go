@@ -3,6 +3,7 @@ package boundary
 import (
 	"math/bits"
 	"strings"
+	"unicode/utf8"
 )
 
 // reviewRisk is the risk_level from which even an unchanged action needs review.
@@ -103,7 +104,13 @@ func (j *judge) raiseField(drift drifts, f field, problem string) {
 	}
 }
 
-func readable(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
+// readable replaces lone surrogates.
+func readable(s string) string {
+	if utf8.ValidString(s) {
+		return s
+	}
+	return strings.ToValidUTF8(s, "\uFFFD")
+}
 
 // changed describes a difference without naming either value.
 func changed(approved, executed value) string {

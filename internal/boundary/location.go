@@ -78,9 +78,13 @@ func defaultPort(scheme string) string {
 func foldLocation(s string) string {
 	l := splitLocation(s)
 	if l.origin.scheme == "" {
+		if strings.Contains(s, "://") {
+			// Such as jdbc:mysql://host, whose rules are not a path's.
+			return s
+		}
 		// Two leading slashes name a host.
-		rest := strings.TrimLeft(s, "/")
-		return s[:len(s)-len(rest)] + dropSegments(rest, func(segment string) bool { return segment == "." || segment == "" })
+		lead := max(0, len(s)-len(strings.TrimLeft(s, "/"))-1)
+		return s[:lead] + dropSegments(s[lead:], func(segment string) bool { return segment == "." || segment == "" })
 	}
 	folded := dropSegments(decodeUnreserved(l.path), func(segment string) bool { return segment == "." })
 	return l.origin.scheme + "://" + l.user + l.origin.hostPort + folded + decodeUnreserved(l.query)
@@ -177,7 +181,7 @@ func (l location) isUnder(prefix location) bool {
 		return false
 	case prefix.query != "":
 		return l.path == prefix.path && continues(l.query, prefix.query, "/&#")
-	case strings.HasPrefix(strings.TrimPrefix(l.path, prefix.path), "../"):
+	case climbs(l.path) != climbs(prefix.path):
 		return false
 	case prefix.path == "":
 		// The working folder holds no absolute path, on Windows either.
@@ -185,6 +189,14 @@ func (l location) isUnder(prefix location) bool {
 		return !strings.HasPrefix(l.path, "/") && !strings.HasSuffix(first, ":")
 	}
 	return continues(l.path, prefix.path, "/")
+}
+
+// climbs counts the levels that a resolved path goes above where it starts.
+func climbs(resolved string) (levels int) {
+	for strings.HasPrefix(resolved[len("../")*levels:], "../") {
+		levels++
+	}
+	return levels
 }
 
 // continues reports whether s starts with prefix, and the match ends at one of

@@ -93,7 +93,7 @@ func fieldProblem(v value) string {
 		return mistyped[kindString]
 	case text == "":
 		return "is empty"
-	case strings.ContainsFunc(text, unicode.IsControl):
+	case strings.ContainsFunc(text[plainLength(text):], unicode.IsControl) || strings.Contains(text, "\x7F"):
 		return "has a control character"
 	}
 	return ""

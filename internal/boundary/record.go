@@ -124,16 +124,25 @@ func (r *Record) Passes(d Decision) bool {
 // Verdict is the answer of the judgment lane.
 func (r *Record) Verdict() Verdict {
 	context := r.pair.document.get("judgment_context")
-	signals := func(key string) bool { return context.get(key).only(kindArray).hasChildren() }
 	switch {
 	case !context.get("requires_independent_judgment").truthy():
 		return NotApplicable
-	case signals("hard_block_signals"):
+	case hasSignal(context.get("hard_block_signals")):
 		return Reject
-	case signals("concern_signals") || word(context.get("evidence_quality")) != "fresh":
+	case hasSignal(context.get("concern_signals")) || context.get("evidence_quality").asString() != "fresh":
 		return ApproveWithConcerns
 	}
 	return Approve
+}
+
+// hasSignal reports whether a list has an entry that is not blank.
+func hasSignal(list value) bool {
+	for entry := range list.only(kindArray).children() {
+		if trim(entry.asString()) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // Raw returns the actions and the policy as they were written, with {} for one that is absent.

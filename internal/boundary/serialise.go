@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // A numberForm spells a number, and so decides which numbers are equal.
@@ -103,6 +104,9 @@ func compareKeys(a, b string) int {
 		return order
 	}
 	for a != "" && b != "" {
+		if a[0] != b[0] && a[0]|b[0] < utf8.RuneSelf {
+			return cmp.Compare(a[0], b[0])
+		}
 		x, xSize := firstCodePoint(a)
 		y, ySize := firstCodePoint(b)
 		if x != y {

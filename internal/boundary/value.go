@@ -71,9 +71,10 @@ func (v value) children() iter.Seq[value] {
 // get returns nil unless v is an object with that key.
 func (v value) get(key string) value {
 	if v.kind() == kindObject {
-		for member := range v.children() {
-			if member.key() == key {
-				return member
+		// This is the hottest loop, so it does without children.
+		for i := 1; i < len(v); i += int(v[i].size) {
+			if n := &v[i]; n.key == key && !n.hidden {
+				return v[i : i+int(n.size)]
 			}
 		}
 	}
@@ -100,6 +101,7 @@ func (v value) source() string {
 
 // identical is a quick test that two values are equal. It misses respellings.
 func identical(a, b value) bool {
+	// What compose made has no source to compare.
 	sourceless := a.text() == "" && (a.hasChildren() || b.hasChildren())
 	return a.kind() == b.kind() && a.text() == b.text() && !sourceless
 }
