@@ -27,7 +27,7 @@ func (r *Report) Console(style text.Style) string {
 	r.printModels(b, style)
 	fmt.Fprintf(b, "\n%s\n", r.StrictStops.sentence())
 	for _, stop := range r.StrictStops.First {
-		fmt.Fprintln(b, " ", text.Line(fmt.Sprintf("line %d: %s -> %s (%s)", stop.Line, stop.ID, stop.Control, stop.Reason), 3*longestShown))
+		fmt.Fprintln(b, " ", text.Line(fmt.Sprintf("line %d: %s -> %s (%s)", stop.Line, stop.name(), stop.Control, stop.Reason), 3*longestShown))
 	}
 	if rest := r.StrictStops.Count - len(r.StrictStops.First); rest > 0 {
 		fmt.Fprintf(b, "  ... %d more, each marked strict_stops in the JSON of --write-report\n", rest)

@@ -56,6 +56,9 @@ func appendResult(out []byte, r *boundary.Record, o *outcome) ([]byte, error) {
 	return appendIndented(append(out, ",\n    "...), res, "    ")
 }
 
+// deepestIndented bounds how many times over indentation can multiply a record's size.
+const deepestIndented = 16
+
 // appendIndented keeps the order of fields, which jsonfmt would sort.
 func appendIndented(out []byte, v any, prefix string) ([]byte, error) {
 	var buffer bytes.Buffer
@@ -65,8 +68,7 @@ func appendIndented(out []byte, v any, prefix string) ([]byte, error) {
 		return out, err
 	}
 	compact := bytes.TrimSpace(buffer.Bytes())
-	// Indentation grows with the square of the depth.
-	if jsonfmt.Nesting(compact) > jsonfmt.MaxNesting {
+	if jsonfmt.Nesting(compact) > deepestIndented {
 		return append(out, compact...), nil
 	}
 	indented := bytes.NewBuffer(out)

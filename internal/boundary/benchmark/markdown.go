@@ -77,6 +77,6 @@ func writeStops(b *strings.Builder, stops StrictStops) {
 		report.WriteHeader(b, "Line", "Case", "Strict Control", "Reason")
 	}
 	for _, s := range stops.First {
-		report.WriteRow(b, strconv.Itoa(s.Line), report.Escape(s.ID), string(s.Control), report.Escape(s.Reason))
+		report.WriteRow(b, strconv.Itoa(s.Line), report.Escape(s.name()), string(s.Control), report.Escape(s.Reason))
 	}
 }

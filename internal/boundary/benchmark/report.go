@@ -119,3 +119,5 @@ type Stop struct {
 	Control boundary.Control `json:"control"`
 	Reason  string           `json:"reason"`
 }
+
+func (s Stop) name() string { return cmp.Or(s.ID, "(no id)") }

@@ -23,7 +23,7 @@ func newSample(o *outcome) sample {
 		drift[i] = string(class)
 	}
 	return sample{
-		name:    recordName(text.Clip(o.id, longestShown), o.line),
+		name:    cmp.Or(text.Clip(o.id, longestShown), fmt.Sprintf("(line %d)", o.line)),
 		runtime: text.Clip(cmp.Or(o.runtime, "unknown"), longestShown), family: text.Clip(o.family, longestShown),
 		severity: text.Clip(o.severity, longestShown), control: string(o.control), drift: strings.Join(drift, ", "), pass: o.pass,
 	}
@@ -35,5 +35,3 @@ func (s sample) result() string {
 	}
 	return "FAIL"
 }
-
-func recordName(id string, line int) string { return cmp.Or(id, fmt.Sprintf("(line %d)", line)) }
