@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -36,7 +37,9 @@ records. Files of the same names are replaced, once the new ones are whole.`,
 				return err
 			}
 			meta, err := corpus.Save(cmd.Context(), output, seed, count)
-			if err != nil {
+			if errors.Is(err, context.Canceled) {
+				return &exitError{exitInterrupted, "interrupted: nothing was written"}
+			} else if err != nil {
 				return err
 			}
 			fmt.Print(text.Inert(fmt.Sprintf("Wrote %s to %s\n  Metadata: %s\n  SHA-256:  %s\n",
