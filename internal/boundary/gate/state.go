@@ -115,7 +115,7 @@ func replaceFile(root *os.Root, name string, data []byte) error {
 		return err
 	}
 	partial := filepath.Join(filepath.Dir(name), ".partial-"+rand.Text())
-	defer root.Remove(partial)
+	defer func() { _ = root.Remove(partial) }()
 	if err := root.WriteFile(partial, data, 0o644); err != nil {
 		return err
 	}
