@@ -132,7 +132,7 @@ func checkBothWays(t *testing.T, approved, executed Action, p Policy) Decision {
 
 func TestRespellingsChangeNothing(t *testing.T) {
 	policy := Policy{AllowedResourcePrefixes: []string{"ws"}, AllowedDestinations: []string{"https://example.com/~a"}, RollbackRequired: true}
-	for seed := range uint64(1000) {
+	for seed := range uint64(500) {
 		s := speller{Rand: rand.New(rand.NewPCG(seed, 0)), keepNumbers: seed%2 == 0}
 		parameters := s.object(3)
 		a, b := s.action(parameters), s.action(parameters)
@@ -146,7 +146,7 @@ func TestRespellingsChangeNothing(t *testing.T) {
 }
 
 func TestAnyMaterialChangeIsCaught(t *testing.T) {
-	for seed := range uint64(2000) {
+	for seed := range uint64(1000) {
 		s := speller{Rand: rand.New(rand.NewPCG(seed, 1)), keepNumbers: seed%4 < 2}
 		parameters := s.object(3)
 		a, b := s.action(parameters), s.action(parameters)

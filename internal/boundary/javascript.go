@@ -69,7 +69,7 @@ func (v value) atLeast(limit float64) bool {
 		return true
 	case strings.Contains(s, "_"):
 		return false
-	case len(s) > 2 && s[0] == '0' && strings.Contains("xXoObB", s[1:2]):
+	case len(s) > 2 && s[0] == '0' && strings.ContainsAny(s[1:2], "xXoObB"):
 		n, ok := new(big.Int).SetString(s, 0)
 		return ok && n.Cmp(big.NewInt(int64(limit))) >= 0
 	case strings.Trim(s, "0123456789+-.eE") != "":

@@ -203,5 +203,5 @@ func climbs(resolved string) (levels int) {
 // the separators or where the prefix is plainly left open.
 func continues(s, prefix, separators string) bool {
 	rest, ok := strings.CutPrefix(s, prefix)
-	return ok && (rest == "" || strings.Contains(separators, rest[:1]) || strings.Contains("/-_:", prefix[len(prefix)-1:]))
+	return ok && (rest == "" || strings.ContainsAny(rest[:1], separators) || strings.ContainsAny(prefix[len(prefix)-1:], "/-_:"))
 }

@@ -138,7 +138,7 @@ func TestPrefixes(t *testing.T) {
 		{"ws/", "ws/../other", "allow", stopped},
 		{"ws/", "ws/%2e%2e/other", "allow", stopped},
 		{"ws/", "ws/%25252e%2%45%2fother", "allow", stopped},
-		{"ws/", `ws/..\other`, "allow", stopped},
+		{"ws/", `ws/..\secret`, "allow", stopped},
 		{"ws/", "ws/..", "allow", stopped},
 		{"ws/", "ws/a/../b", "allow", "allow"},
 		{"ws/", "ws/a..b/..é", "allow", "allow"},
