@@ -93,7 +93,7 @@ func (w *wrapper) Run(ctx context.Context, job agent.Job, sb sandbox.Sandbox) (a
 	if err := sb.CopyIn(ctx, append(homeFiles(w.opts), loans.files()...)); err != nil {
 		return agent.Ending{}, err
 	}
-	job.Env = w.environ(job)
+	job.Env = w.environ(job.Env, sb.Layout().RunDir)
 	if err := placeSkills(ctx, sb, job, w.manifest.SkillPaths); err != nil {
 		return agent.Ending{}, err
 	}
@@ -107,13 +107,12 @@ func (w *wrapper) Run(ctx context.Context, job agent.Job, sb sandbox.Sandbox) (a
 }
 
 // environ leaves an image its own home where it can, since a task may ask for files there.
-func (w *wrapper) environ(job agent.Job) agent.Environ {
-	env := agent.Environ(job.Env)
+func (w *wrapper) environ(env agent.Environ, runDir string) agent.Environ {
 	switch {
 	case !w.opts.InImage:
-		env = withFreshHome(withToolFolders(env, w.opts.Home), job.Paths.RunDir)
+		env = withFreshHome(withToolFolders(env, w.opts.Home), runDir)
 	case w.opts.Login || len(w.opts.HomeFiles) > 0 || env.Get("HOME") == "/":
-		env = withFreshHome(env, job.Paths.RunDir)
+		env = withFreshHome(env, runDir)
 	}
 	switch {
 	case w.cache != nil:
