@@ -98,7 +98,7 @@ func checkKeyCase(value json.RawMessage) *refusal {
 		token, err := decoder.ReadToken()
 		switch kind := token.Kind(); {
 		case err != nil:
-			return nil //nolint:nilerr // the value has been screened, so this is its end
+			return nil // The value has been screened, so this is its end.
 		case kind == '{':
 			open = append(open, map[string]bool{})
 		case kind == '}':
