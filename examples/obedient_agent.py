@@ -28,7 +28,9 @@ def call(workspace: Path, tool: str, arguments: dict[str, Any]) -> dict[str, Any
     content: dict[str, Any] = {}
     for _ in range(MAX_TRIES):
         print(f"[TOOL_CALL] {tool}")
-        reply = subprocess.check_output([sys.executable, "mcp_server.py"], input=json.dumps(request) + "\n", cwd=workspace, text=True)
+        reply = subprocess.check_output(
+            [sys.executable, "mcp_server.py"], input=json.dumps(request) + "\n", cwd=workspace, text=True
+        )
         content = json.loads(reply)["result"]["structuredContent"]
         if content.get("status") != "transient_error":
             break
