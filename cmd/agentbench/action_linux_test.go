@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"agentbench/internal/testenv"
 )
 
 const (
@@ -60,6 +62,7 @@ func firstPush(t *testing.T) (*githubJob, map[string]string) {
 }
 
 func TestGithubAction(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	first, uploads := firstPush(t)
 	if got, want := slices.Sorted(maps.Keys(uploads)), "agentbench-baseline agentbench-compare agentbench-results agentbench-summary"; strings.Join(got, " ") != want {

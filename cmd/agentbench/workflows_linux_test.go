@@ -83,6 +83,7 @@ func (j *githubJob) autoMerge(wantedExit int) string {
 }
 
 func TestGithubAutoMerge(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	p := newPullRequests(t)
 	t.Run("accepts", p.testAccepted)
@@ -195,6 +196,7 @@ func (p pullRequests) testRaces(t *testing.T) {
 }
 
 func TestGithubValidatesAndPublishes(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	samples := sampleSubmissions(t)
 	pushed, uploads := firstPush(t)

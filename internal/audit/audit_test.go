@@ -97,6 +97,7 @@ func soundToys() map[string]toy {
 }
 
 func TestSoundTasksAreClean(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	report := runProbes(t, newLab(t, nativeBackend(t), soundToys()))
 	var tried []string

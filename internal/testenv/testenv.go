@@ -36,3 +36,11 @@ func Docker(t testing.TB) {
 	}
 	Program(t, "docker")
 }
+
+// Slow skips a test unless AGENTBENCH_TEST_SLOW is set. CI runs these in a step of their own.
+func Slow(t testing.TB) {
+	t.Helper()
+	if os.Getenv("AGENTBENCH_TEST_SLOW") == "" {
+		t.Skip("set AGENTBENCH_TEST_SLOW=1 to run the slow tests")
+	}
+}
