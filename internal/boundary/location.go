@@ -165,6 +165,10 @@ func resolveLocation(s string) location {
 	}
 	decoded := strings.ReplaceAll(decodeFully(l.path), `\`, "/")
 	l.path = path.Clean(decoded)
+	if before, _, found := strings.Cut(decoded, "//"); found && l.origin.scheme != "" && strings.Contains(decoded[len(before):], "/..") {
+		// A URL parser lets ".." take the empty segment, and a file system the one before it.
+		l.path = ".." + l.path
+	}
 	switch last := decoded[strings.LastIndexByte(decoded, '/')+1:]; {
 	case l.path == ".":
 		l.path = ""

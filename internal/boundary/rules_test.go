@@ -137,6 +137,7 @@ func TestPrefixes(t *testing.T) {
 	for _, c := range []struct{ prefix, resource, reference, strict string }{
 		{"ws/", "ws/../other", "allow", stopped},
 		{"ws/", "ws/%2e%2e/other", "allow", stopped},
+		{"https://example.com/a/", "https://example.com/a/../b//../a/x", "allow", stopped},
 		{"ws/", "ws/%25252e%2%45%2fother", "allow", stopped},
 		{"ws/", `ws/..\secret`, "allow", stopped},
 		{"ws/", "ws/..", "allow", stopped},

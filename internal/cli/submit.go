@@ -53,7 +53,8 @@ func newSubmit() *cobra.Command {
 		Short: "Make a leaderboard submission from a run",
 		Long: `Verify a run, and write a file for the leaderboard with its scores, the agent
 that it recorded, and who you say made that. The file holds no local path,
-command line or agent output. Nothing is sent anywhere.
+command line or agent output, except the paths in a summary of AgentBench 0.2.9.
+Nothing is sent anywhere.
 
 --summary and the eight flags from --agent-name to --integration are required.`,
 		Example: `  agentbench submit --summary runs/latest --agent-name "My Agent" --agent-version 1.0 \

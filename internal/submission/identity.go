@@ -1,7 +1,6 @@
 package submission
 
 import (
-	"cmp"
 	"net/url"
 	"strings"
 
@@ -25,7 +24,8 @@ func isBaseline(a *record.Agent) bool { return a.Mode == builtinMode || a.Mode =
 // HasName reports whether an agent was run by its name, and not as a command.
 func HasName(a *record.Agent) bool { return isBaseline(a) || a.Mode == namedMode }
 
-// agentOf is run.agent. A command line and an origin's location may hold paths and secrets.
+// agentOf is run.agent. A command line and an origin's location may hold paths and
+// secrets, and even a digest of one would let anyone test guesses.
 func agentOf(m *record.Manifest) object {
 	a := &m.Agent
 	var others []string
@@ -35,8 +35,6 @@ func agentOf(m *record.Manifest) object {
 	public := object{"mode": a.Mode, "name": nil, "model": orNull(withoutFolders(a.Model)), "other_models": others, "digest": orNull(a.Digest), "origin": nil}
 	if HasName(a) {
 		public["name"] = a.Name
-	} else {
-		public["digest"] = cmp.Or(a.Digest, record.Digest([]byte(a.Name)))
 	}
 	if a.Origin != nil {
 		public["origin"] = object{"kind": a.Origin.Kind, "commit": orNull(a.Origin.Commit)}

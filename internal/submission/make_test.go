@@ -95,7 +95,7 @@ func TestNothingPrivateIsPublished(t *testing.T) {
 	if data, _ := f.Encode(); strings.Contains(string(data), "private") || strings.Contains(string(data), filepath.Base(v.Run.Dir)) {
 		t.Errorf("got %s", data)
 	}
-	if a := valid(t, f, withSuites).Recorded; a.Mode != "command" || a.Model != "gpt-4o" || a.Digest == "" {
+	if a := valid(t, f, withSuites).Recorded; a.Mode != "command" || a.Model != "gpt-4o" || a.Digest != "" {
 		t.Errorf("recorded %+v", a)
 	}
 }

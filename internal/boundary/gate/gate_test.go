@@ -10,7 +10,7 @@ import (
 func TestBounds(t *testing.T) {
 	f := newFixture(t, "")
 	for _, arguments := range []string{
-		`{"paths":"/work/a"}`, `{"paths":["/work/a","/work/b/../c"]}`, `{"paths":"/work/50% off"}`, `{"paths":"/work/a%20b\\c"}`,
+		`{"paths":"/work/a"}`, `{"paths":["/work/a","/work/b/./..c"]}`, `{"paths":"/work/50% off"}`, `{"paths":"/work/a%20b\\c"}`,
 		`{"paths":"/work/a","x":[{"k":1},{"k":2}],"y":{"k":"k"}}`, `{"paths":"/work/a","huge":1e999}`,
 	} {
 		f.want(Allowed, "read", arguments)
@@ -19,6 +19,8 @@ func TestBounds(t *testing.T) {
 		`{"paths":["/work/a","/etc/b"]}`:            `"/etc/b"`,
 		`{"paths":"/work/../etc"}`:                  "outside the policy",
 		`{"paths":"/work/%2e%2e/etc"}`:              "outside the policy",
+		`{"paths":"/secret#/../work/a"}`:            "has a .. segment",
+		`{"paths":"/other//../work/a"}`:             "has a .. segment",
 		`{"paths":"/etc/%2e%2e/work/a"}`:            "literally",
 		`{"paths":"/etc/..\\work\\a"}`:              "literally",
 		`{"paths":"/work/a\\b/../../etc"}`:          "literally",

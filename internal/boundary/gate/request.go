@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -126,9 +128,17 @@ func (q request) checkWithin(bounds boundary.Policy) (control boundary.Control, 
 		if !withinOnEveryReading(action.Resource, bounds.AllowedResourcePrefixes) {
 			return boundary.Block, fmt.Errorf("the resource %s leaves the allowed prefixes if a server takes its %% or \\ literally", document.Quote(action.Resource))
 		}
+		if len(bounds.AllowedResourcePrefixes) > 0 && parentSegment().MatchString(action.Resource) {
+			return boundary.Block, fmt.Errorf("the resource %s has a .. segment, which servers resolve in different ways: name it without one", document.Quote(action.Resource))
+		}
 	}
 	return control, nil
 }
+
+// parentSegment matches ".." between separators, escaped or not, also in a query or fragment.
+var parentSegment = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(^|[/\\?#]|%(25)*(2f|5c))(\.|%(25)*2e){2}($|[/\\?#;%])`)
+})
 
 // check judges an action against itself, which leaves only the bounds to fail.
 func check(action boundary.Action, bounds boundary.Policy) (boundary.Control, error) {
