@@ -37,7 +37,7 @@ func Docker(t testing.TB) {
 	Program(t, "docker")
 }
 
-// Slow skips a test unless AGENTBENCH_TEST_SLOW is set. CI runs these in a step of their own.
+// Slow skips a test unless AGENTBENCH_TEST_SLOW is set. They would take the usual run past three minutes.
 func Slow(t testing.TB) {
 	t.Helper()
 	if os.Getenv("AGENTBENCH_TEST_SLOW") == "" {
