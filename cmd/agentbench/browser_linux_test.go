@@ -117,6 +117,7 @@ func startServer(t *testing.T, dir string, args ...string) (address string) {
 }
 
 func TestViewerInABrowser(t *testing.T) {
+	testenv.Slow(t)
 	needs(t, "python")
 	browser, dir := openTab(t), t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "agent.sh"), []byte(unrulyAgent), 0o644))

@@ -16,6 +16,7 @@ import (
 	"agentbench/internal/leaderboard"
 	"agentbench/internal/record"
 	"agentbench/internal/submission"
+	"agentbench/internal/testenv"
 )
 
 const (
@@ -50,6 +51,7 @@ func (b tab) boardIsInert() {
 }
 
 func TestServedLeaderboardInABrowser(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	browser, dir := openTab(t), t.TempDir()
 	submit := func(name string, overall float64) {
@@ -128,6 +130,7 @@ func unrulyBoard(entries int) leaderboard.Source {
 }
 
 func TestStaticLeaderboardInABrowser(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	browser, dir := openTab(t), t.TempDir()
 	write := func(entries int) {

@@ -108,7 +108,9 @@ func failureOf(args ...string) string {
 func needs(t testing.TB, things ...string) {
 	t.Helper()
 	for _, thing := range things {
-		if reason := lacking[thing](); reason != "" {
+		if thing == "slow" {
+			testenv.Slow(t)
+		} else if reason := lacking[thing](); reason != "" {
 			testenv.Lacks(t, reason)
 		}
 	}

@@ -115,6 +115,7 @@ func TestSoundTasksAreClean(t *testing.T) {
 }
 
 func TestEachProbeBitesItsFlaw(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	for name, flawed := range flawedToys() {
 		t.Run(name, func(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"agentbench/internal/sandbox"
 	"agentbench/internal/sandbox/daytona/daytonatest"
 	"agentbench/internal/sandbox/sandboxtest"
+	"agentbench/internal/testenv"
 )
 
 // contract leaves out what Daytona cannot do.
@@ -19,6 +20,7 @@ func contract() sandboxtest.Options {
 }
 
 func TestContract(t *testing.T) {
+	testenv.Slow(t)
 	options := contract()
 	for _, name := range []string{"HostIsUnseen", "Survey"} {
 		options.Inapplicable[name] = "a native sandbox has all of the host's files: see TestDockerContract"

@@ -54,7 +54,10 @@ func TestContract(t *testing.T) {
 	sandboxtest.RunWith(t, options, func(t *testing.T) sandbox.Backend { return newBackend(t) })
 }
 
-func TestAsOrdinaryUser(t *testing.T) { sandboxtest.RerunAsOrdinaryUser(t) }
+func TestAsOrdinaryUser(t *testing.T) {
+	testenv.Slow(t)
+	sandboxtest.RerunAsOrdinaryUser(t)
+}
 
 func TestNewObeysContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
