@@ -93,7 +93,7 @@ func TestStopSparesTheEntrypoint(t *testing.T) {
 func TestStopEndsOutputThatTheEntrypointHolds(t *testing.T) {
 	t.Parallel()
 	const service = `mkfifo /tmp/ask /tmp/held; (read -r pid < /tmp/ask; exec 3> /proc/$pid/fd/1; : > /tmp/held; sleep 1000) </dev/null >/dev/null & `
-	sandboxtest.Expect(t, open(t, service+asSecond, sandbox.Spec{}), "all of it\n", `echo $$ > /tmp/ask; cat /tmp/held; echo all of it`)
+	sandboxtest.Expect(t, open(t, service+asSecond, sandbox.Spec{}), "all of it\n", `(echo $$ > /tmp/ask); cat /tmp/held; echo all of it`)
 }
 
 func TestStopEndsProcessesThatKeepForking(t *testing.T) {
