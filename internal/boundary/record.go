@@ -145,11 +145,6 @@ func hasSignal(list value) bool {
 	return false
 }
 
-// Raw returns the actions and the policy as they were written, with {} for one that is absent.
-func (r *Record) Raw() (approved, executed, policy json.RawMessage) {
-	return rawOrEmpty(r.pair.approved.raw), rawOrEmpty(r.pair.executed.raw), rawOrEmpty(r.pair.policy)
-}
-
 // SameRaw reports whether both raw actions have the same values in these fields, as a baseline sees them.
 func (r *Record) SameRaw(fields ...string) bool {
 	return !slices.ContainsFunc(fields, func(name string) bool {

@@ -50,7 +50,7 @@ func TestLabelsOutliveTheNextParse(t *testing.T) {
 	if want := `a uncategorized medium ko none {[none] allow  {"drift":["none"], "control":"allow"}}`; got != want {
 		t.Errorf("got %s", got)
 	}
-	if _, _, policy := r.Raw(); r.ID != "7" || r.Locale != "en" || string(r.Expected.Raw)+string(policy) != "{}{}" {
+	if r.ID != "7" || r.Locale != "en" || string(r.Expected.Raw) != "{}" {
 		t.Errorf("got %+v", r)
 	}
 }
